@@ -1,0 +1,57 @@
+import { COLLECTOR_NAMES, createCollectors } from '../collectors/index.js';
+import { Runner } from '../collectors/runner.js';
+import { describeScope, resolveScope } from '../config/scope.js';
+import type { Config } from '../config/settings.js';
+import { printable } from '../util/text.js';
+import { diagnose, type Verdict } from './diagnosis.js';
+import { openSession, requireCommand, type Session } from './session.js';
+
+type Line = readonly [subject: string, verdict: Verdict];
+
+async function describeSession({ config, caller, store, telemetry }: Session): Promise<Line[]> {
+  const { site } = store.snapshot;
+  const lines: Line[] = [
+    ['config', { level: 'ok', text: `valid; watching ${describeScope(resolveScope(config, caller, site))}` }],
+  ];
+  if (config.demo) lines.push(['demo', { level: 'warn', text: 'this cluster is SIMULATED', fix: 'leave out --demo' }]);
+  lines.push([
+    'slurm',
+    site
+      ? { level: 'ok', text: `version ${site.version}, cluster ${site.clusterName}` }
+      : { level: 'warn', text: "cannot read the cluster's configuration", fix: 'see what `scontrol show config` says' },
+  ]);
+  for (const { labels, value } of (await telemetry.rejectedRows.get()).values) {
+    const text = `${value} rows of ${labels.command} could not be read`;
+    if (value > 0) lines.push(['slurm', { level: 'warn', text, fix: 'the log of the daemon names them' }]);
+  }
+  return lines;
+}
+
+function format([subject, { level, text, fix }]: Line): string {
+  const line = `${level.padEnd(5)} ${subject.padEnd(12)} ${printable(text)}\n`;
+  return fix ? `${line}${' '.repeat(19)}fix: ${fix}\n` : line;
+}
+
+/** Tries each collector once. The exit code is 1 if one fails; warnings leave it 0. */
+export async function check(config: Config, stop: AbortSignal): Promise<number> {
+  if (config['collector.jobs']) requireCommand('squeue', config);
+  const session = await openSession(config, stop, config['log.level'] === 'debug' ? 'debug' : 'silent');
+  const runner = new Runner(createCollectors(session), session);
+  stop.addEventListener('abort', () => runner.stop());
+  try {
+    await runner.runEach();
+  } finally {
+    await runner.stop();
+    await session.close();
+  }
+  if (stop.aborted) return 130;
+
+  const lines = await describeSession(session);
+  for (const name of COLLECTOR_NAMES) {
+    const status = runner.statuses.find((each) => each.name === name);
+    const verdicts: Verdict[] = status ? diagnose(status, session) : [{ level: 'off', text: 'not switched on' }];
+    lines.push(...verdicts.map((verdict): Line => [name, verdict]));
+  }
+  process.stdout.write(lines.map(format).join(''));
+  return lines.some(([, { level }]) => level === 'FAIL') ? 1 : 0;
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { COLLECTOR_NAMES, createCollectors, isEnabled } from '../collectors/index.js';
+import { Runner } from '../collectors/runner.js';
+import { describeScope, resolveScope } from '../config/scope.js';
+import type { Config } from '../config/settings.js';
+import { Exposition } from '../metrics/exposition.js';
+import { VERSION } from '../util/version.js';
+import { createRoutes } from '../web/routes.js';
+import { serve } from '../web/server.js';
+import { openSession, requireCommand, type Session } from './session.js';
+
+/** How old the process metrics can be. */
+const REFRESH_MS = 5000;
+
+async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<void> {
+  const { config, caller, store, telemetry, log } = session;
+  const runner = new Runner(createCollectors(session), session);
+  const exposition = new Exposition(session, () => runner.statuses);
+  let isReady = !config['collector.jobs'];
+  const refresh = async (): Promise<void> => {
+    await exposition.refresh();
+    isReady ||= exposition.shown?.queue !== undefined;
+  };
+  telemetry.addProcessMetrics();
+  await refresh();
+
+  const telemetryPath = config['web.telemetry-path'];
+  const routes = createRoutes({ telemetryPath, metrics: () => exposition.body, isReady: () => isReady });
+  const server = await serve(config['web.listen-address'], routes);
+  log.info(
+    {
+      scope: describeScope(resolveScope(config, caller, store.snapshot.site)),
+      url: server.url + telemetryPath,
+      collectors: COLLECTOR_NAMES.filter((name) => isEnabled(name, config)),
+      version: VERSION,
+    },
+    config.demo ? 'serving a SIMULATED cluster: none of these jobs is real' : 'serving',
+  );
+
+  store.onChange(() => setImmediate(refresh));
+  runner.start(refresh);
+  const timer = setInterval(refresh, REFRESH_MS);
+  if (!stop.aborted) await once(stop, 'abort');
+  log.info('stopping');
+  clearInterval(timer);
+  server.close();
+  await runner.stop();
+}
+
+export async function daemon(config: Config, stop: AbortSignal): Promise<number> {
+  if (config['collector.jobs']) requireCommand('squeue', config);
+  const session = await openSession(config, stop);
+  try {
+    await serveUntilStopped(session, stop);
+  } finally {
+    await session.close();
+  }
+  return 0;
+}

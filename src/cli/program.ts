@@ -1,0 +1,76 @@
+import { Command, Option } from 'commander';
+import { loadConfig } from '../config/load.js';
+import { type Config, SETTING_LIST, type SettingKey } from '../config/settings.js';
+import { PROGRAM, VERSION } from '../util/version.js';
+
+const GROUPS: Record<string, string> = {
+  web: 'Web:',
+  slurm: 'Which jobs:',
+  all: 'Which jobs:',
+  collector: 'Collectors:',
+  jobs: 'Limits:',
+  progress: 'Progress:',
+  usage: 'Limits:',
+};
+
+const EPILOGUE = `
+Every setting can also be given in YAML (--config.file) or in the environment, as in
+SLURM_EXPORTER_WEB_LISTEN_ADDRESS. Flags beat the environment, which beats the file.
+Durations are written 500ms, 30s, 5m, 1h30m.
+
+Examples:
+  ${PROGRAM} --demo    try it without Slurm
+  ${PROGRAM} check     see what works on this cluster
+  ${PROGRAM}           serve your own jobs, or all jobs as root`;
+
+/** Adds a flag for each setting, and returns what was given, unparsed: the schema does that for every layer alike. */
+function addSettings(program: Command): Partial<Record<SettingKey, unknown>> {
+  const flags: Partial<Record<SettingKey, unknown>> = {};
+  for (const [key, setting] of SETTING_LIST) {
+    const group = GROUPS[key.split('.')[0] ?? ''] ?? 'General:';
+    const help = setting.default === undefined ? setting.help : `${setting.help} (default: ${setting.default})`;
+    program.addOption(
+      new Option(setting.placeholder ? `--${key} <${setting.placeholder}>` : `--${key}`, help).helpGroup(group),
+    );
+    program.on(`option:${key}`, (value: string | undefined) => {
+      flags[key] = setting.repeatable && key in flags ? [flags[key], value].flat() : (value ?? true);
+    });
+    if (setting.placeholder) continue;
+    program.addOption(new Option(`--no-${key}`, 'Switch it off').helpGroup(group).hideHelp(setting.default !== 'true'));
+    program.on(`option:no-${key}`, () => {
+      flags[key] = false;
+    });
+  }
+  return flags;
+}
+
+/** Each command is loaded when it runs, so that the daemon carries none of the others. */
+export function createProgram(stop: AbortSignal): Command {
+  const program = new Command(PROGRAM)
+    .description(
+      'Prometheus exporter for Slurm that knows how far each job has got. Without a command, it is the daemon.',
+    )
+    .version(VERSION)
+    .addHelpText('after', EPILOGUE)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll('\n', ' ')}\n`) });
+  const flags = addSettings(program);
+  const config = (): Config => loadConfig(flags, process.env);
+
+  program.allowExcessArguments().action(async () => {
+    const [stray] = program.args;
+    if (stray !== undefined)
+      program.error(`error: unknown command ${JSON.stringify(stray)}; --help lists the commands`);
+    process.exitCode = await (await import('./daemon.js')).daemon(config(), stop);
+  });
+
+  program
+    .command('check')
+    .allowExcessArguments(false)
+    .description('Try each collector once, and say what works, what does not, and the fix')
+    .action(async () => {
+      process.exitCode = await (await import('./check.js')).check(config(), stop);
+    });
+
+  return program;
+}

@@ -1,0 +1,59 @@
+import type { CollectorContext } from '../collectors/collector.js';
+import { currentCaller } from '../config/scope.js';
+import type { Config } from '../config/settings.js';
+import { Telemetry } from '../metrics/telemetry.js';
+import { type CommandName, createCommandRunner, isOnPath } from '../slurm/command.js';
+import { readSite } from '../slurm/site.js';
+import { Store } from '../snapshot/store.js';
+import { systemClock } from '../util/clock.js';
+import { UserError } from '../util/errors.js';
+import { createLogger, OnceLog } from '../util/log.js';
+
+/** What every command starts from. */
+export interface Session extends CollectorContext {
+  close(): Promise<void>;
+}
+
+/** Start-up waits this long for the cluster's configuration, and goes on without it if Slurm is down. */
+const SITE_PATIENCE_MS = 3000;
+
+export function requireCommand(command: CommandName, config: Config): void {
+  if (config.demo || isOnPath(command)) return;
+  throw new UserError(
+    `${command} is not on PATH; add Slurm's bin directory to it, or try --demo, which needs no Slurm`,
+  );
+}
+
+export async function openSession(
+  config: Config,
+  stop: AbortSignal,
+  logLevel: string = config['log.level'],
+): Promise<Session> {
+  const log = await createLogger(logLevel, config['log.format']);
+  const demo = config.demo ? await (await import('../demo/start.js')).startDemo(config['demo.jobs']) : undefined;
+  const telemetry = new Telemetry();
+  const store = new Store();
+  const run = createCommandRunner({
+    timeout: config['slurm.timeout'],
+    prefix: demo?.commandPrefix,
+    onOutcome: (command, outcome) => telemetry.commands.inc({ command, outcome }),
+  });
+  // It names SlurmUser, on which the scope depends. If this fails, the jobs collector tries again and says why.
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), SITE_PATIENCE_MS);
+  const site = await readSite(run, AbortSignal.any([stop, patience.signal])).catch(() => undefined);
+  clearTimeout(timer);
+  store.update({ site });
+  return {
+    // The simulated users are not the caller, who would see an empty queue.
+    config: demo ? { ...config, all: config.all ?? true } : config,
+    caller: currentCaller(),
+    store,
+    run,
+    clock: systemClock,
+    telemetry,
+    log,
+    once: new OnceLog(log),
+    close: async () => demo?.stop(),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Config } from '../config/settings.js';
+import type { Collector, CollectorContext, CollectorName } from './collector.js';
+import { JobsCollector } from './jobs.js';
+import { ProgressCollector } from './progress.js';
+import { UsageCollector } from './usage.js';
+
+interface Registration {
+  readonly create: (context: CollectorContext) => Collector;
+  readonly needsJobs?: boolean;
+}
+
+const COLLECTORS: Record<CollectorName, Registration> = {
+  jobs: { create: (context) => new JobsCollector(context) },
+  progress: { create: (context) => new ProgressCollector(context), needsJobs: true },
+  usage: { create: (context) => new UsageCollector(context), needsJobs: true },
+};
+
+export const COLLECTOR_NAMES = Object.keys(COLLECTORS) as CollectorName[];
+
+export function isEnabled(name: CollectorName, config: Config): boolean {
+  return config[`collector.${name}`] && (config['collector.jobs'] || !COLLECTORS[name].needsJobs);
+}
+
+export function createCollectors(context: CollectorContext): Collector[] {
+  return COLLECTOR_NAMES.filter((name) => isEnabled(name, context.config)).map((name) =>
+    COLLECTORS[name].create(context),
+  );
+}

@@ -1,0 +1,144 @@
+import PQueue from 'p-queue';
+import { OUTCOMES } from '../progress/outcomes.js';
+import { Quarantine } from '../progress/quarantine.js';
+import { ReaderPool, type Readers } from '../progress/reader/pool.js';
+import { Roster } from '../progress/roster.js';
+import type { Progress, Tracker } from '../progress/tracker.js';
+import { getOrCreate } from '../util/collections.js';
+import { forEachPaced } from '../util/pace.js';
+import { type Bytes, bytesToText, printable } from '../util/text.js';
+import type { Collector, CollectorContext, CollectResult } from './collector.js';
+
+/** With a very short interval, a round still gets this many seconds to reach every job. */
+const SHORTEST_ROUND = 30;
+/** The rate cap is applied in slices this long, so that it does not come as one burst per second. */
+const RATE_SLICE_MS = 100;
+/** Worth a log line, because the job's owner meant to report progress and can put it right. */
+const LOGGED_PROBLEMS = new Set(['not_owner', 'not_regular', 'too_large', 'ambiguous', 'out_of_range', 'unreadable']);
+
+/** What one round collects on its way. */
+interface Round {
+  answered: number;
+  unanswered: number;
+  /** The jobs that had to leave each mount alone. */
+  readonly avoided: Map<Bytes, string[]>;
+}
+
+export function createReaderPool({ config }: Pick<CollectorContext, 'config'>): Readers {
+  const settings = { timeout: config['progress.timeout'], sources: { filePatterns: config['progress.file'] } };
+  return new ReaderPool(settings, config['progress.concurrency']);
+}
+
+/** Reads each running job's completed fraction through a bounded queue. The reader processes do the touching. */
+export class ProgressCollector implements Collector {
+  readonly name = 'progress';
+  readonly interval: number;
+  readonly timeout: number;
+  readonly #context: CollectorContext;
+  readonly #readers: Readers;
+  readonly #queue: PQueue;
+  readonly #quarantine = new Quarantine();
+  readonly #roster: Roster;
+  readonly #probing = new Set<Bytes>();
+  readonly #roundSeconds: number;
+
+  constructor(context: CollectorContext, readers: Readers = createReaderPool(context)) {
+    const { config } = context;
+    this.#context = context;
+    this.#readers = readers;
+    this.#roster = new Roster((attempt) => this.#quarantine.forget(attempt));
+    this.interval = config['collector.progress.interval'];
+    this.#roundSeconds = Math.max(this.interval, SHORTEST_ROUND);
+    this.timeout = 2 * this.#roundSeconds + 30 * config['progress.timeout'];
+    const rate = config['progress.max-jobs-per-second'];
+    const intervalCap = Math.ceil((rate * RATE_SLICE_MS) / 1000);
+    this.#queue = new PQueue({
+      concurrency: config['progress.concurrency'],
+      intervalCap,
+      interval: (1000 * intervalCap) / rate,
+    });
+  }
+
+  async collect(signal: AbortSignal): Promise<CollectResult> {
+    const { store, clock, config, telemetry } = this.#context;
+    const { queue } = store.snapshot;
+    if (!queue?.isCurrent) return 'waiting';
+    await this.#roster.sync(queue.jobs);
+    const due = await this.#roster.startRound(config['progress.timeout'] / 10);
+    const round: Round = { answered: 0, unanswered: 0, avoided: new Map() };
+
+    // Jobs that the round does not reach in its time go first in the next.
+    const deadline = clock.steady() + this.#roundSeconds;
+    for (const [index, tracker] of due.entries()) {
+      if (this.#queue.size >= 2 * this.#queue.concurrency) {
+        telemetry.progressQueueLength.set(due.length - index + this.#queue.size);
+        await this.#queue.onSizeLessThan(this.#queue.concurrency);
+      }
+      if (signal.aborted || clock.steady() > deadline) break;
+      void this.#queue.add(() => this.#read(tracker, round));
+    }
+    await this.#queue.onIdle();
+    signal.throwIfAborted();
+    this.#readers.endRound();
+    telemetry.progressQueueLength.set(due.length - round.answered - round.unanswered);
+    telemetry.progressHungReads.set(this.#quarantine.hungReads);
+
+    const progress = new Map<string, Progress>();
+    await forEachPaced(this.#roster.trackers, (tracker) => progress.set(tracker.job.attempt, tracker.progress));
+    store.update({ progress });
+    for (const [mount, jobs] of round.avoided) void this.#probe(mount, jobs);
+    if (round.unanswered > 0 && round.answered === 0) throw new Error('no reader process could answer');
+    return 'done';
+  }
+
+  async close(): Promise<void> {
+    this.#queue.clear();
+    await this.#readers.close();
+  }
+
+  async #read(tracker: Tracker, round: Round): Promise<void> {
+    const { clock, telemetry, once } = this.#context;
+    const { attempt, id } = tracker.job;
+    const started = clock.steady();
+    const reply = await this.#readers.read(tracker.request(this.#quarantine.avoidFor(attempt)));
+    tracker.readAt = clock.steady();
+    tracker.readSeconds = tracker.readAt - started;
+    const outcome = tracker.update(reply);
+    telemetry.progressReads.inc({ outcome });
+    round[outcome === 'reader_failed' ? 'unanswered' : 'answered']++;
+
+    if (reply?.stuckOn !== undefined) this.#onTimeout(attempt, reply.stuckOn);
+    if (reply?.avoided !== undefined) getOrCreate(round.avoided, reply.avoided, (): string[] => []).push(attempt);
+    // A suspect that no longer needs its mount would never be probed.
+    else if (reply && reply.stuckOn === undefined) this.#quarantine.forget(attempt);
+    if (!LOGGED_PROBLEMS.has(outcome)) return;
+    const path = printable(bytesToText(tracker.progress.problem?.path ?? 'comment'));
+    once.warn(`${attempt} ${outcome}`, { job: id, path, cause: OUTCOMES[outcome] }, "cannot use a job's progress");
+  }
+
+  #onTimeout(attempt: string, mount: Bytes): void {
+    if (!this.#quarantine.timedOut(attempt, mount)) return;
+    const fields = { mount: printable(bytesToText(mount)) };
+    this.#context.log.warn(fields, 'a mount does not answer; it gets a single probe until it does');
+  }
+
+  /** Runs beside the rounds, one read at a time, until one hangs. */
+  async #probe(mount: Bytes, jobs: readonly string[]): Promise<void> {
+    if (this.#probing.has(mount) || this.#readers.isStuckOn(mount)) return;
+    this.#probing.add(mount);
+    for (const attempt of this.#quarantine.probeOrder(mount, jobs)) {
+      const avoid = this.#quarantine.avoidFor(attempt).filter((other) => other !== mount);
+      const request = this.#roster.get(attempt)?.request(avoid, true);
+      if (!request) continue;
+      const reply = await this.#readers.read(request);
+      if (!reply) break;
+      if (reply.stuckOn !== undefined) {
+        if (this.#roster.get(attempt)) this.#quarantine.suspect(attempt, reply.stuckOn);
+        break;
+      }
+      if (!this.#quarantine.answered(attempt, mount)) continue;
+      this.#context.log.info({ mount: printable(bytesToText(mount)) }, 'a mount answers again');
+    }
+    this.#probing.delete(mount);
+  }
+}

@@ -1,0 +1,90 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { UserError } from '../util/errors.js';
+import {
+  type Config,
+  ENVIRONMENT_PREFIX,
+  environmentName,
+  SETTING_LIST,
+  SETTINGS,
+  type Setting,
+  type SettingKey,
+} from './settings.js';
+import { isMapping, readYamlMapping } from './yaml-file.js';
+
+/** A value as it was written, and where, for error messages. */
+interface Given {
+  readonly value: unknown;
+  readonly origin: string;
+}
+
+type Layer = Map<string, Given>;
+
+const KEYS = SETTING_LIST.map(([key]) => key);
+/** Kubernetes sets these in every pod of a namespace that has a Service named slurm-exporter. */
+const KUBERNETES_SERVICE_LINK = /_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$/;
+
+function advice(unknown: string, known: string[]): string {
+  const nearest = closest(unknown, known);
+  return distance(unknown, nearest) <= 3 ? `did you mean ${nearest}?` : '--help lists the settings';
+}
+
+function environmentLayer(environment: NodeJS.ProcessEnv): Layer {
+  const keyOf = new Map(KEYS.map((key) => [environmentName(key), key]));
+  const layer: Layer = new Map();
+  for (const [name, value] of Object.entries(environment)) {
+    if (!name.startsWith(ENVIRONMENT_PREFIX) || !value) continue;
+    const key = keyOf.get(name);
+    if (key) layer.set(key, { value, origin: name });
+    else if (!KUBERNETES_SERVICE_LINK.test(name)) {
+      throw new UserError(`unknown environment variable ${name}; ${advice(name, [...keyOf.keys()])}`);
+    }
+  }
+  return layer;
+}
+
+/** Keys may be nested or dotted. A switch that also has settings under it is written `enabled`. */
+function fileLayer(file: string): Layer {
+  const layer: Layer = new Map();
+  const visit = (path: string, value: unknown): void => {
+    const key = path.replace(/\.enabled$/, '');
+    const isSetting = Object.hasOwn(SETTINGS, key);
+    const isSection = KEYS.some((known) => known.startsWith(`${path}.`));
+    if (isMapping(value) && (isSection || !isSetting) && Object.keys(value).length > 0) {
+      for (const [name, inner] of Object.entries(value)) visit(`${path}.${name}`, inner);
+      return;
+    }
+    if (isSection && (value === null || isMapping(value))) return;
+    if (!isSetting) throw new UserError(`unknown key ${path} in ${file}; ${advice(path, KEYS)}`);
+    if (key === 'config.file') throw new UserError(`config.file cannot be set in ${file}; pass it as a flag`);
+    if (layer.has(key)) throw new UserError(`${key} is set twice in ${file}; keep one`);
+    if (value !== null) layer.set(key, { value, origin: `${key} in ${file}` });
+  };
+  for (const [name, value] of Object.entries(readYamlMapping(file))) visit(name, value);
+  return layer;
+}
+
+function parse(setting: Setting, { value, origin }: Given): unknown {
+  const result = setting.schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new UserError(`${origin} is ${JSON.stringify(value)}, but it must be ${result.error.issues[0]?.message}`);
+}
+
+/** Flags beat the environment, which beats the file. A bad value is an error even where it is overridden. */
+export function loadConfig(flags: Partial<Record<SettingKey, unknown>>, environment: NodeJS.ProcessEnv): Config {
+  const layers: Layer[] = [
+    new Map(Object.entries(flags).map(([key, value]) => [key, { value, origin: `--${key}` }])),
+    environmentLayer(environment),
+  ];
+  const given = (key: SettingKey): unknown =>
+    layers.flatMap((layer) => layer.get(key) ?? []).map((entry) => parse(SETTINGS[key], entry))[0];
+
+  const file = given('config.file');
+  if (typeof file === 'string') layers.push(fileLayer(file));
+  const demo = given('demo') === true;
+
+  const entries = SETTING_LIST.map(([key, setting]) => {
+    const fallback = (demo ? setting.demoDefault : undefined) ?? setting.default;
+    return [key, given(key) ?? (fallback === undefined ? undefined : setting.schema.parse(fallback))];
+  });
+  return Object.fromEntries(entries) as Config;
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+
+// Each schema takes what YAML gives as well as the text of a flag or a variable.
+// Its message completes the sentence "… but it must be".
+
+/** A schema made from a function that returns undefined for what it refuses. */
+function parsed<T>(expected: string, parse: (text: string) => T | undefined): z.ZodType<T> {
+  return z.unknown().transform((input, context) => {
+    const isScalar = ['string', 'number', 'boolean'].includes(typeof input);
+    const value = isScalar ? parse(String(input).trim()) : undefined;
+    if (value !== undefined) return value;
+    context.addIssue({ code: 'custom', message: expected });
+    return z.NEVER;
+  });
+}
+
+const UNIT_SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+const DURATION_PART = /(\d+(?:\.\d+)?)(ms|[smhdw])/g;
+/** Node's timers overflow a little past 24 days, and a failing collector waits up to four intervals. */
+const LONGEST_TIMER = 5 * 86_400;
+
+/** Seconds, from `500ms`, `30s` or `1h30m`. */
+export function parseDuration(text: string): number | undefined {
+  const compact = text.replace(/(?<=[a-z]) +/g, '');
+  if (compact === '' || compact.replace(DURATION_PART, '') !== '') return undefined;
+  let seconds = 0;
+  for (const [, amount, unit] of compact.matchAll(DURATION_PART)) {
+    seconds += Number(amount) * (UNIT_SECONDS[unit ?? ''] ?? 0);
+  }
+  return seconds;
+}
+
+export const duration: z.ZodType<number> = parsed(
+  'a duration with a unit, from 1ms to 5d, such as 500ms, 30s, 5m or 1h30m',
+  (text) => {
+    const seconds = parseDuration(text);
+    return seconds !== undefined && seconds >= 0.001 && seconds <= LONGEST_TIMER ? seconds : undefined;
+  },
+);
+
+export function integer(min: number, max: number): z.ZodType<number> {
+  return parsed(`a whole number from ${min} to ${max}, without separators`, (text) =>
+    /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined,
+  );
+}
+
+export const toggle: z.ZodType<boolean> = parsed('true or false', (text) => {
+  if (/^(true|yes|on|1)$/i.test(text)) return true;
+  return /^(false|no|off|0)$/i.test(text) ? false : undefined;
+});
+
+export function oneOf<const T extends string>(...choices: T[]): z.ZodType<T> {
+  return parsed(`one of ${choices.join(', ')}`, (text) => choices.find((choice) => choice === text.toLowerCase()));
+}
+
+export const path: z.ZodType<string> = parsed('a path', (text) => text || undefined);
+
+export const urlPath: z.ZodType<string> = parsed(
+  'a URL path such as /metrics, other than /, /-/… and /api/…',
+  (text) => (/^\/(?!-\/|api\/)[\w./~-]+$/.test(text) ? text : undefined),
+);
+
+export interface ListenAddress {
+  /** Undefined means every interface. */
+  readonly host: string | undefined;
+  readonly port: number;
+}
+
+export const listenAddress: z.ZodType<ListenAddress> = parsed(
+  'HOST:PORT, such as 127.0.0.1:10341, [::1]:10341, or :10341 for every interface',
+  (text) => {
+    const match = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i.exec(text);
+    if (!match || Number(match[3]) > 65_535) return undefined;
+    return { host: match[1] ?? (match[2] || undefined), port: Number(match[3]) };
+  },
+);
+
+/** One item or a list of them. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess((input) => (Array.isArray(input) ? input : [input]), z.array(item));
+}
+
+/** Slurm names, as a comma list, a YAML list, or a flag given several times. */
+export const names: z.ZodType<string[]> = listOf(
+  parsed('a comma-separated list of names', (text) => {
+    const list = text.split(',').map((name) => name.trim());
+    return list.every((name) => /^[^\s\p{Cc}-][^\s\p{Cc}]*$/u.test(name)) ? list : undefined;
+  }),
+).transform((lists) => [...new Set(lists.flat())]);

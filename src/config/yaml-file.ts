@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { parseDocument } from 'yaml';
+import { codeOf, messageOf, UserError } from '../util/errors.js';
+import { decodeFile } from '../util/text.js';
+
+const FILE_ERRORS: Record<string, string> = {
+  ENOENT: 'there is no such file; check the path',
+  EACCES: 'permission denied; let this user read it',
+  EISDIR: 'it is a directory; name a file',
+};
+
+/** Reads a file that the user named in the configuration. */
+export function readUserFile(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    throw new UserError(`cannot read ${file}: ${FILE_ERRORS[codeOf(error) ?? ''] ?? messageOf(error)}`);
+  }
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Reads a YAML file that holds a mapping. An empty file is an empty mapping. */
+export function readYamlMapping(file: string): Record<string, unknown> {
+  // The failsafe schema keeps scalars as written, so that an account named 007 does not become 7.
+  const document = parseDocument(decodeFile(readUserFile(file)), { schema: 'failsafe', customTags: ['null'] });
+  const [error] = document.errors;
+  // The message's further lines quote the file, which may hold a password.
+  if (error) throw new UserError(`${file} is not valid YAML: ${error.message.split('\n')[0]?.replace(/:$/, '')}`);
+  let content: unknown;
+  try {
+    content = document.toJS() ?? {};
+  } catch (cause) {
+    throw new UserError(`${file} is not valid YAML: ${messageOf(cause)}`);
+  }
+  if (!isMapping(content)) throw new UserError(`${file} must hold "key: value" lines, with a space after each colon`);
+  return content;
+}

@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { PENDING_STORIES, type PendingStory, type Request, RUNNING_STORIES, type RunningStory } from './stories.js';
+
+/** The whole simulated cluster follows from this and the time, so its commands need no server. */
+export interface Demo {
+  readonly directory: string;
+  readonly size: number;
+  /** Unix time at which it started. */
+  readonly epoch: number;
+  readonly uid: number;
+  readonly gid: number;
+}
+
+export interface SimulatedJob<Story extends Request = Request> {
+  readonly story: Story;
+  readonly rawId: number;
+  readonly array: { readonly id: number; readonly tasks: string } | undefined;
+  readonly user: string;
+  readonly partition: string;
+  readonly workDir: string;
+  readonly submit: number;
+}
+
+export interface Run extends SimulatedJob<RunningStory> {
+  readonly nodeList: string;
+  readonly start: number;
+  readonly end: number;
+  readonly needs: number;
+}
+
+const FIRST_ID = 1000;
+/** Runs that each slot has behind it when the demo starts. */
+const PAST_RUNS = 2500;
+const MAX_USERS = 500;
+
+/** A number from 0 to 1 that looks random, and is the same for the same input. */
+export function noise(seed: number): number {
+  const value = Math.sin(seed * 12.9898) * 43_758.5453;
+  return value - Math.floor(value);
+}
+
+function setsOf(demo: Demo): number {
+  return Math.ceil(demo.size / RUNNING_STORIES.length);
+}
+
+function idOf(demo: Demo, slot: number, generation: number): number {
+  return FIRST_ID + (generation + PAST_RUNS) * (demo.size + setsOf(demo) * PENDING_STORIES.length) + slot;
+}
+
+function pendingId(demo: Demo, set: number, index: number): number {
+  return idOf(demo, demo.size + set * PENDING_STORIES.length + index, 0);
+}
+
+function placeOf(demo: Demo, story: Request, set: number): Pick<SimulatedJob, 'user' | 'partition' | 'workDir'> {
+  const user = `demo${((story.account.charCodeAt(0) + set) % Math.min(2 + setsOf(demo), MAX_USERS)) + 1}`;
+  return { user, partition: story.gpus ? 'gpu' : 'cpu', workDir: join(demo.directory, user) };
+}
+
+/** A slot runs one story over and over. Generation 0 is the run that is under way when the demo starts. */
+export function runOf(demo: Demo, slot: number, generation: number): Run {
+  const index = slot % RUNNING_STORIES.length;
+  const story = RUNNING_STORIES[index] as RunningStory;
+  const set = Math.floor(slot / RUNNING_STORIES.length);
+  const rawId = idOf(demo, slot, generation);
+  const needs = Math.round(story.needs * (set === 0 ? 1 : 0.85 + 0.3 * noise(slot)));
+  const length = story.stallsAt === undefined ? Math.min(needs, story.limit) : story.limit;
+  const age = Math.round(story.age * (set === 0 ? 1 : 0.2 + 0.6 * noise(slot + 0.5)));
+  const start = demo.epoch - age + generation * length;
+  const node = 10 + (slot % 80);
+  const task = String(generation * RUNNING_STORIES.length + index);
+  return {
+    story,
+    rawId,
+    array: story.inArray && generation >= 0 ? { id: pendingId(demo, set, 0), tasks: task } : undefined,
+    ...placeOf(demo, story, set),
+    nodeList: story.nodes ? `sim[${node}-${node + story.nodes - 1}]` : `sim${node}`,
+    submit: start - Math.round(noise(rawId) ** 3 * 4 * 3600),
+    start,
+    end: start + length,
+    needs,
+  };
+}
+
+export function generationAt(demo: Demo, slot: number, time: number): number {
+  const { start, end } = runOf(demo, slot, 0);
+  return Math.max(Math.floor((time - start) / (end - start)), -PAST_RUNS);
+}
+
+export function* runningJobs(demo: Demo, now: number): Generator<Run> {
+  for (let slot = 0; slot < demo.size; slot++) yield runOf(demo, slot, generationAt(demo, slot, now));
+}
+
+export function* pendingJobs(demo: Demo): Generator<SimulatedJob<PendingStory>> {
+  for (let set = 0; set < setsOf(demo); set++) {
+    for (const [index, story] of PENDING_STORIES.entries()) {
+      const rawId = pendingId(demo, set, index);
+      const array = story.inArray ? { id: rawId, tasks: '900-939%2' } : undefined;
+      yield { story, rawId, array, ...placeOf(demo, story, set), submit: demo.epoch - story.waited };
+    }
+  }
+}
+
+/** When the run last advanced. */
+export function lastAdvance({ story, start }: Run, now: number): number {
+  return Math.min(now, start + (story.stallsAt ?? Number.POSITIVE_INFINITY));
+}
+
+export function fractionAt(run: Run, now: number): number {
+  const from = run.story.resumedAt ?? 0;
+  return from + (1 - from) * Math.min((lastAdvance(run, now) - run.start) / run.needs, 1);
+}
+
+export function memoryAt({ story, start, end }: Run, now: number): number {
+  const [first, last] = story.memoryShare;
+  return Math.round(story.memory * (first + ((last - first) * (now - start)) / (end - start)));
+}

@@ -1,0 +1,70 @@
+import type { SqueueField } from '../slurm/squeue.js';
+import { type Demo, fractionAt, noise, pendingJobs, type Run, runningJobs, type SimulatedJob } from './cluster.js';
+import { allocatedTres, filterOf, optionValue, slurmDuration } from './slurm-text.js';
+import type { PendingStory } from './stories.js';
+
+type Row = Record<SqueueField, string | number>;
+
+function baseRow(demo: Demo, { story, rawId, array, user, partition, workDir, submit }: SimulatedJob): Row {
+  const tasks = array?.tasks.includes('-') ? `[${array.tasks}]` : array?.tasks;
+  return {
+    JobID: rawId,
+    JobArrayID: array ? `${array.id}_${tasks}` : rawId,
+    ArrayJobID: array?.id ?? rawId,
+    ArrayTaskID: array?.tasks ?? 'N/A',
+    HetJobID: 'N/A',
+    HetJobOffset: 'N/A',
+    UserName: user,
+    UserID: demo.uid,
+    GroupID: demo.gid,
+    Account: story.account,
+    Partition: partition,
+    QOS: 'normal',
+    State: 'PENDING',
+    Reason: 'None',
+    PriorityLong: 1000 + Math.round(9000 * noise(rawId + 0.25)),
+    RestartCnt: 0,
+    SubmitTime: submit,
+    StartTime: 'N/A',
+    TimeUsed: '0:00',
+    TimeLimit: slurmDuration(story.limit),
+    NumNodes: story.nodes ?? 1,
+    NumCPUs: story.cpus,
+    'tres-alloc': allocatedTres(story),
+    'tres-per-node': story.gpus ? `gres/gpu:a100:${story.gpus}` : 'N/A',
+    'tres-per-job': 'N/A',
+    NodeList: '',
+    BatchHost: 'n/a',
+    WorkDir: workDir,
+    StdOut: `${workDir}/slurm-%j.out`,
+    StdErr: '(null)',
+    Comment: '(null)',
+    Name: story.name,
+  };
+}
+
+function runningRow(demo: Demo, run: Run, now: number): Row {
+  return Object.assign(baseRow(demo, run), {
+    State: 'RUNNING',
+    StartTime: run.start,
+    TimeUsed: slurmDuration(now - run.start),
+    NodeList: run.nodeList,
+    BatchHost: run.nodeList.replace(/\[(\d+).*/, '$1'),
+    Comment: run.story.reports === 'comment' ? `progress=${fractionAt(run, now).toFixed(7)}` : '(null)',
+  });
+}
+
+function pendingRow(demo: Demo, job: SimulatedJob<PendingStory>, now: number): Row {
+  const { reason, startsIn } = job.story;
+  return Object.assign(baseRow(demo, job), { Reason: reason, StartTime: startsIn ? now + startsIn : 'N/A' });
+}
+
+export function* squeue(demo: Demo, args: readonly string[], now: number): Generator<string> {
+  const columns = (optionValue(args, '-O') ?? '')
+    .split(',')
+    .map((column) => column.split(':0') as [SqueueField, string]);
+  const print = (row: Row): string => `${columns.map(([field, suffix]) => row[field] + suffix).join('')}\n`;
+  const isWanted = filterOf(args);
+  for (const job of pendingJobs(demo)) if (isWanted(job)) yield print(pendingRow(demo, job, now));
+  for (const run of runningJobs(demo, now)) if (isWanted(run)) yield print(runningRow(demo, run, now));
+}

@@ -1,0 +1,17 @@
+import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
+import { JOB_TABLE } from './job-table.js';
+import { PENDING_TABLE, QUEUE_TABLE } from './queue-tables.js';
+import { type Description, describe } from './table.js';
+import { TELEMETRY_METRICS } from './telemetry.js';
+
+/** Every metric, under its heading in the reference. */
+export const CATALOGUE: Readonly<Record<string, readonly Description[]>> = {
+  Jobs: describe(JOB_TABLE),
+  Queue: [...describe(QUEUE_TABLE), ...describe(PENDING_TABLE)],
+  Exporter: [
+    ...describe(COLLECTOR_TABLE),
+    ...TELEMETRY_METRICS,
+    ...describe(OMITTED_TABLE),
+    ...describe(EXPORTER_TABLE),
+  ],
+};

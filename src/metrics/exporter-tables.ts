@@ -1,0 +1,64 @@
+import type { CollectorStatus } from '../collectors/runner.js';
+import type { Snapshot } from '../snapshot/store.js';
+import { VERSION } from '../util/version.js';
+import type { Table } from './table.js';
+
+export const COLLECTOR_TABLE: Table<CollectorStatus> = {
+  labels: { collector: ({ name }) => name },
+  metrics: [
+    {
+      name: 'slurm_exporter_collector_success',
+      help: 'Whether the last run succeeded. A collector that is off, or that the site does not support, has no series.',
+      value: ({ state }) => Number(state === 'ok'),
+    },
+    {
+      name: 'slurm_exporter_collector_duration_seconds',
+      help: 'How long the last run took.',
+      value: ({ duration }) => duration,
+    },
+    {
+      name: 'slurm_exporter_collector_last_success_timestamp_seconds',
+      help: 'When the collector last succeeded. Absent if it never has.',
+      value: ({ lastSuccess }) => lastSuccess,
+    },
+  ],
+};
+
+export const OMITTED_TABLE: Table<readonly [kind: string, jobs: number]> = {
+  labels: { kind: ([kind]) => kind },
+  metrics: [
+    {
+      name: 'slurm_exporter_omitted_jobs',
+      help: 'Jobs without series of their own because of a --jobs.max-* cap. The aggregates still count them.',
+      value: ([, jobs]) => jobs,
+    },
+  ],
+};
+
+export const EXPORTER_TABLE: Table<Snapshot> = {
+  labels: {},
+  metrics: [
+    {
+      name: 'slurm_exporter_usage_sweep_seconds',
+      help: 'How long sstat needs to visit every job once.',
+      value: ({ usage }) => usage?.sweepSeconds,
+    },
+    {
+      name: 'slurm_exporter_build_info',
+      help: 'Always 1.',
+      labels: { version: () => VERSION, node_version: () => process.version },
+      value: () => 1,
+    },
+    {
+      name: 'slurm_exporter_slurm_info',
+      help: "Always 1. From the cluster's configuration; it says how far memory readings can be trusted.",
+      labels: {
+        version: ({ site }) => site?.version ?? '',
+        cluster_name: ({ site }) => site?.clusterName ?? '',
+        memory_accounting: ({ site }) => site?.memoryAccounting ?? '',
+        memory_enforced: ({ site }) => site?.memoryEnforced ?? '',
+      },
+      value: ({ site }) => (site ? 1 : undefined),
+    },
+  ],
+};

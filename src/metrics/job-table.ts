@@ -1,0 +1,116 @@
+import type { JobView } from '../snapshot/view.js';
+import type { Table } from './table.js';
+
+export const JOB_TABLE: Table<JobView> = {
+  labels: { job_id: ({ job }) => job.id, user: ({ job }) => job.user },
+  metrics: [
+    {
+      name: 'slurm_job_info',
+      help: 'Always 1. array_job_id is the id of the job itself outside an array. resumable is true where running out of time is routine.',
+      labels: {
+        name: ({ job }) => job.name,
+        account: ({ job }) => job.account,
+        partition: ({ job }) => job.partition,
+        qos: ({ job }) => job.qos,
+        nodelist: ({ job }) => job.nodeList,
+        array_job_id: ({ job }) => (job.arrayTaskId === undefined ? job.id : String(job.arrayJobId)),
+        resumable: ({ resumable }) => String(resumable),
+      },
+      value: () => 1,
+    },
+    {
+      name: 'slurm_job_state',
+      help: "1 for the current state, in lower case. reason is Slurm's code word, or Other for free text.",
+      labels: { state: ({ job }) => job.state, reason: ({ job }) => job.reason },
+      value: () => 1,
+    },
+    { name: 'slurm_job_priority', help: 'Scheduling priority.', value: ({ job }) => job.priority },
+    { name: 'slurm_job_cpus', help: 'CPUs allocated, or requested while pending.', value: ({ job }) => job.cpus },
+    { name: 'slurm_job_nodes', help: 'Nodes allocated, or requested while pending.', value: ({ job }) => job.nodes },
+    { name: 'slurm_job_gpus', help: 'GPUs allocated, or requested while pending.', value: ({ job }) => job.gpus },
+    { name: 'slurm_job_restarts', help: 'How often the job has been requeued.', value: ({ job }) => job.restarts },
+    {
+      name: 'slurm_job_array_pending_tasks',
+      help: "Tasks of an array that have not started. They share one entry, whose job_id is the array's number.",
+      value: ({ job }) => (job.pendingTasks?.exact ? job.pendingTasks.count : undefined),
+    },
+    {
+      name: 'slurm_job_submit_timestamp_seconds',
+      help: 'When the job was submitted, or last requeued.',
+      value: ({ job }) => job.submitTime,
+    },
+    {
+      name: 'slurm_job_start_timestamp_seconds',
+      help: 'When this attempt started.',
+      value: ({ job }) => (job.phase === 'pending' ? undefined : job.startTime),
+    },
+    {
+      name: 'slurm_job_expected_start_timestamp_seconds',
+      help: "The scheduler's guess at when a pending job will start.",
+      value: ({ job }) => (job.phase === 'pending' ? job.startTime : undefined),
+    },
+    {
+      name: 'slurm_job_elapsed_seconds',
+      help: 'Running time of this attempt, without time spent suspended. It can exceed the limit.',
+      value: ({ job }) => job.elapsed,
+    },
+    { name: 'slurm_job_time_limit_seconds', help: 'Time limit, if there is one.', value: ({ job }) => job.timeLimit },
+    {
+      name: 'slurm_job_memory_requested_bytes',
+      help: 'Memory requested for the whole job, over all nodes.',
+      value: ({ job }) => job.memory,
+    },
+    {
+      name: 'slurm_job_memory_used_bytes',
+      help: 'Memory in use at the last sample, over all steps, tasks and nodes.',
+      value: ({ usage }) => usage?.memoryUsed,
+    },
+    {
+      name: 'slurm_job_memory_peak_bytes',
+      help: 'The highest total that was sampled, and at least the peak of the largest task.',
+      value: ({ usage }) => usage?.memoryPeak,
+    },
+    {
+      name: 'slurm_job_memory_task_peak_bytes',
+      help: 'Peak of the largest task. Slurm enforces memory per node, and this is a lower bound for the fullest one.',
+      value: ({ usage }) => usage?.memoryTaskPeak,
+    },
+    {
+      name: 'slurm_job_cpu_seconds_total',
+      help: 'CPU time of all steps that were sampled. It does not fall when a step ends.',
+      type: 'counter',
+      value: ({ usage }) => usage?.cpuSeconds,
+    },
+    {
+      name: 'slurm_job_cpu_utilization_ratio',
+      help: 'CPU time between the last two samples, as a share of the allocated CPUs. Absent if a step ended in between.',
+      value: ({ usage }) => usage?.cpuUtilization,
+    },
+    {
+      name: 'slurm_job_gpu_utilization_ratio',
+      help: 'Mean utilisation of the allocated GPUs, where Slurm gathers it.',
+      value: ({ usage }) => usage?.gpuUtilization,
+    },
+    {
+      name: 'slurm_job_gpu_memory_used_bytes',
+      help: 'GPU memory in use over all GPUs, where Slurm gathers it.',
+      value: ({ usage }) => usage?.gpuMemory,
+    },
+    {
+      name: 'slurm_job_usage_timestamp_seconds',
+      help: 'When sstat last saw this job.',
+      value: ({ usage }) => usage?.timestamp,
+    },
+    {
+      name: 'slurm_job_progress_ratio',
+      help: "The job's completed fraction, from 0 to 1.",
+      value: ({ progress }) => progress?.fraction,
+    },
+    {
+      name: 'slurm_job_progress_info',
+      help: 'Always 1. source says where the progress comes from: file or comment.',
+      labels: { source: ({ progress }) => progress?.source ?? '' },
+      value: ({ progress }) => (progress?.source ? 1 : undefined),
+    },
+  ],
+};

@@ -1,0 +1,38 @@
+export type MetricType = 'gauge' | 'counter' | 'histogram';
+
+/** Label names, each with the function that gives its value. */
+export type Labels<Row> = Readonly<Record<string, (row: Row) => string>>;
+
+export interface Metric<Row> {
+  readonly name: string;
+  readonly help: string;
+  /** A gauge unless it says otherwise. */
+  readonly type?: 'counter';
+  /** Besides the table's own. */
+  readonly labels?: Labels<Row>;
+  /** Undefined when it is not known: the row then has no series. */
+  readonly value: (row: Row) => number | undefined;
+}
+
+/** Metrics that each have one series per row. */
+export interface Table<Row> {
+  readonly labels: Labels<Row>;
+  readonly metrics: readonly Metric<Row>[];
+}
+
+/** A metric as the reference and the checks of rules and dashboards see it. */
+export interface Description {
+  readonly name: string;
+  readonly help: string;
+  readonly type: MetricType;
+  readonly labels: readonly string[];
+}
+
+export function describe<Row>(table: Table<Row>): Description[] {
+  return table.metrics.map(({ name, help, type, labels }) => ({
+    name,
+    help,
+    type: type ?? 'gauge',
+    labels: Object.keys({ ...table.labels, ...labels }),
+  }));
+}

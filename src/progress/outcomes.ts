@@ -1,0 +1,35 @@
+/** What can come of trying a source, in words for its owner. The keys are also label values. */
+export const OUTCOMES = {
+  ok: 'gives the progress',
+  missing: 'missing',
+  not_permitted: "not permitted; run the exporter as the job's owner or as root",
+  not_owner: "not the owner's: it belongs to another user",
+  not_regular: 'not a regular file',
+  too_large: 'larger than the size limit',
+  leftover: 'left over from before this attempt started',
+  incomplete: 'empty or half written',
+  ambiguous: 'ambiguous: a bare 42 may be a percentage or a count, and 1,234 a decimal or a count; write 42% or 42/100',
+  out_of_range: 'out of range: the fraction must be from 0 to 1, and the total above 0',
+  unreadable: 'not in a known format; write 0.42, 42% or 42/100',
+  no_progress: 'shows no progress',
+  io_error: 'the file system returned an error',
+  timeout: 'the file system did not answer in time',
+  skipped: 'not tried, because its file system is not answering',
+  reader_failed: 'the reader process ended while reading it',
+} as const;
+
+export type Outcome = keyof typeof OUTCOMES;
+export type Problem = Exclude<Outcome, 'ok'>;
+
+const READ_FAILURES: ReadonlySet<Outcome> = new Set([
+  'not_permitted',
+  'io_error',
+  'timeout',
+  'skipped',
+  'reader_failed',
+]);
+
+/** "Could not read" says nothing about the job, so what was known before still stands. */
+export function isReadFailure(outcome: Outcome): boolean {
+  return READ_FAILURES.has(outcome);
+}

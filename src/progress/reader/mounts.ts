@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
+import { codeOf } from '../../util/errors.js';
+import type { Bytes } from '../../util/text.js';
+
+/** Runs one file operation, of which it is known which mount it goes to. */
+export type OnMount = <T>(mount: Bytes, operation: () => Promise<T>) => Promise<T>;
+
+const MAX_LINKS = 40;
+const REFRESH_MS = 60_000;
+
+export function parseMountPoints(mountinfo: Bytes): Set<Bytes> {
+  const unescaped = (point: Bytes): Bytes =>
+    point.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)));
+  return new Set(mountinfo.split('\n').map((line) => unescaped(line.split(' ')[4] ?? '/')));
+}
+
+export function toPath(path: Bytes): Buffer {
+  return Buffer.from(path, 'latin1');
+}
+
+/**
+ * Finds the mount behind a path. Clusters are full of links such as ~/work -> /lustre/…, so the path's text does not
+ * tell, and realpath() would hang without saying where. This follows one link at a time instead.
+ */
+export class MountResolver {
+  #points: Set<Bytes> = new Set();
+  /** A link's target, or null for what is not a link. */
+  readonly #links = new Map<Bytes, Bytes | null>();
+  #refreshAt = 0;
+
+  async mountOf(path: Bytes, onMount: OnMount): Promise<Bytes> {
+    this.#refresh();
+    const ahead = path.split('/').reverse();
+    let resolved: Bytes[] = [];
+    let links = 0;
+    for (let name = ahead.pop(); name !== undefined && links <= MAX_LINKS; name = ahead.pop()) {
+      if (name === '..') resolved.pop();
+      if (name === '' || name === '.' || name === '..') continue;
+      resolved.push(name);
+      const target = await this.#target(resolved, onMount);
+      if (target === undefined) break;
+      if (target === null) continue;
+      links++;
+      resolved = target.startsWith('/') ? [] : resolved.slice(0, -1);
+      ahead.push(...target.split('/').reverse());
+    }
+    return this.#enclosingMount(resolved);
+  }
+
+  /** Undefined where the path goes no further. */
+  async #target(names: readonly Bytes[], onMount: OnMount): Promise<Bytes | null | undefined> {
+    const path = `/${names.join('/')}`;
+    if (this.#points.has(path)) return null;
+    const known = this.#links.get(path);
+    if (known !== undefined) return known;
+    const target = await onMount(this.#enclosingMount(names), () =>
+      readlink(toPath(path), 'latin1').catch((error: unknown) => (codeOf(error) === 'EINVAL' ? null : undefined)),
+    );
+    if (target !== undefined) this.#links.set(path, target);
+    return target;
+  }
+
+  #enclosingMount(names: readonly Bytes[]): Bytes {
+    for (let depth = names.length; depth > 0; depth--) {
+      const path = `/${names.slice(0, depth).join('/')}`;
+      if (this.#points.has(path)) return path;
+    }
+    return '/';
+  }
+
+  #refresh(): void {
+    if (performance.now() < this.#refreshAt) return;
+    this.#refreshAt = performance.now() + REFRESH_MS;
+    this.#links.clear();
+    try {
+      // The kernel answers this from memory, whatever state the mounts are in.
+      this.#points = parseMountPoints(readFileSync('/proc/self/mountinfo', 'latin1'));
+    } catch {
+      // Without /proc, everything counts as one mount.
+    }
+  }
+}

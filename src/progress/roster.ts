@@ -1,0 +1,67 @@
+import type { Job } from '../slurm/job.js';
+import { groupBy } from '../util/collections.js';
+import { forEachPaced } from '../util/pace.js';
+import { Tracker } from './tracker.js';
+
+/** One user's jobs are read this many at a time, so that one with very many cannot use up a round. */
+const BATCH = 512;
+
+/** A tracker for each job that has started, for as long as squeue lists it. */
+export class Roster {
+  readonly #onGone: (attempt: string) => void;
+  #trackers = new Map<string, Tracker>();
+  /** The comments of jobs that have run before, by raw id. */
+  #comments = new Map<number, string>();
+
+  constructor(onGone: (attempt: string) => void) {
+    this.#onGone = onGone;
+  }
+
+  get trackers(): Iterable<Tracker> {
+    return this.#trackers.values();
+  }
+
+  get(attempt: string): Tracker | undefined {
+    return this.#trackers.get(attempt);
+  }
+
+  async sync(jobs: readonly Job[]): Promise<void> {
+    const trackers = new Map<string, Tracker>();
+    const comments = new Map<number, string>();
+    await forEachPaced(jobs, (job) => {
+      if (job.comment !== '') comments.set(job.rawId, job.comment);
+      if (job.phase === 'pending' || job.phase === 'starting') return;
+      const tracker =
+        this.#trackers.get(job.attempt) ?? new Tracker(job, job.restarts ? this.#comments.get(job.rawId) : undefined);
+      tracker.job = job;
+      trackers.set(job.attempt, tracker);
+    });
+    await forEachPaced(this.#trackers.keys(), (attempt) => trackers.has(attempt) || this.#onGone(attempt));
+    this.#trackers = trackers;
+    this.#comments = comments;
+  }
+
+  /**
+   * The jobs to read in this round, in order: in batches per user, because a reader serves one at a time;
+   * those that have waited longest first; and last, those whose previous read took over `slowSeconds`.
+   */
+  async startRound(slowSeconds: number): Promise<Tracker[]> {
+    const quick: Tracker[] = [];
+    const slow: Tracker[] = [];
+    await forEachPaced(this.trackers, (tracker) => {
+      if (tracker.startRound()) (tracker.readSeconds > slowSeconds ? slow : quick).push(tracker);
+    });
+    return [quick, slow].flatMap(inBatchesPerUser);
+  }
+}
+
+function inBatchesPerUser(trackers: Tracker[]): Tracker[] {
+  trackers.sort((a, b) => a.readAt - b.readAt);
+  let users = [...groupBy(trackers, ({ job }) => job.uid).values()];
+  const ordered: Tracker[] = [];
+  for (let start = 0; users.length > 0; start += BATCH) {
+    for (const own of users) ordered.push(...own.slice(start, start + BATCH));
+    users = users.filter((own) => own.length > start + BATCH);
+  }
+  return ordered;
+}

@@ -1,0 +1,169 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { execa } from 'execa';
+import { codeOf } from '../util/errors.js';
+import { formatDuration } from '../util/format.js';
+import { cut, printable } from '../util/text.js';
+
+export type CommandName = 'squeue' | 'sstat' | 'scontrol';
+export type CommandOutcome = 'success' | 'error' | 'timeout' | 'not_found' | 'too_large';
+
+export class CommandError extends Error {
+  readonly outcome: CommandOutcome;
+  readonly stderr: string;
+
+  constructor(outcome: CommandOutcome, message: string, stderr = '') {
+    super(message);
+    this.outcome = outcome;
+    this.stderr = stderr;
+  }
+}
+
+/** Takes a command's output as it arrives. Either method may throw, which fails the command. */
+export interface OutputParser<T> {
+  write(chunk: Buffer): void;
+  /** Called only after exit code 0, which for Slurm's commands does not yet mean success. */
+  end(stderr: string): T;
+}
+
+export type RunCommand = <T>(
+  command: CommandName,
+  args: readonly string[],
+  parser: OutputParser<T>,
+  signal: AbortSignal,
+) => Promise<T>;
+
+export interface RunnerOptions {
+  readonly timeout: number;
+  /** A program and its arguments that stand before each command, as the simulated cluster does. */
+  readonly prefix?: readonly string[];
+  readonly maxOutputBytes?: number;
+  readonly onOutcome: (command: CommandName, outcome: CommandOutcome) => void;
+}
+
+const MAX_OUTPUT_BYTES = 2 ** 30;
+const MAX_STDERR_CHARACTERS = 2 ** 16;
+/** Copies of one command that were killed but have not ended, as when Slurm is installed on a hung mount. */
+const MAX_UNENDED = 3;
+/** The first four silently filter or multiply rows; the last are ours, and may hold a password. */
+const UNWANTED_VARIABLE = /^(SQUEUE_|SACCT_|SCONTROL_|SLURM_CLUSTERS$|SLURM_(JSON|YAML)$|SLURM_EXPORTER_)/;
+
+export function slurmEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const kept = Object.entries(environment).filter(([name]) => !UNWANTED_VARIABLE.test(name));
+  return { ...Object.fromEntries(kept), SLURM_TIME_FORMAT: '%s', SLURM_BITSTR_LEN: '0' };
+}
+
+export function isOnPath(command: CommandName): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((directory) => {
+    try {
+      accessSync(join(directory, command), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** The last line of standard error, fit for a log line or a terminal. */
+export function lastLine(stderr: string): string {
+  return printable(cut(stderr.trim().split('\n').at(-1) ?? '', 300));
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+export function createCommandRunner(options: RunnerOptions): RunCommand {
+  const env = slurmEnvironment(process.env);
+  const limit = options.maxOutputBytes ?? MAX_OUTPUT_BYTES;
+  const unended = new Map<CommandName, number>();
+  const countUnended = (command: CommandName, change: number): number => {
+    const count = (unended.get(command) ?? 0) + change;
+    unended.set(command, count);
+    return count;
+  };
+
+  const run: RunCommand = async (command, args, parser, signal) => {
+    if (countUnended(command, 0) >= MAX_UNENDED) {
+      throw new CommandError('error', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
+    }
+    const [file = command, ...rest] = [...(options.prefix ?? []), command, ...args];
+    // A group of its own, because many sites wrap the commands in scripts whose children must end too.
+    const child = execa(file, rest, {
+      env,
+      extendEnv: false,
+      stdin: 'ignore',
+      buffer: false,
+      reject: false,
+      detached: true,
+    });
+    countUnended(command, 1);
+    void child.finally(() => countUnended(command, -1));
+    let stderr = '';
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr = (stderr + text).slice(-MAX_STDERR_CHARACTERS);
+    });
+
+    const finish = async (): Promise<void> => {
+      let bytes = 0;
+      const parsing = (async (): Promise<void> => {
+        for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
+          bytes += chunk.length;
+          if (bytes > limit) throw new CommandError('too_large', `${command} printed more than ${limit} bytes`);
+          parser.write(chunk);
+          await setImmediate();
+        }
+      })();
+      const exit = child.then((result) => {
+        if (codeOf(result) === 'ENOENT') throw new CommandError('not_found', `${command} is not on PATH`);
+        if (!result.failed) return;
+        const how = result.signal
+          ? `was killed by ${result.signal}`
+          : `failed (${result.code ?? `exit code ${result.exitCode}`})`;
+        throw new CommandError('error', [`${command} ${how}`, lastLine(stderr)].filter(Boolean).join(': '), stderr);
+      });
+      await Promise.all([exit, parsing]);
+    };
+
+    // Not execa's own timeout, which waits for the process to end: one in uninterruptible sleep never does.
+    let timer: NodeJS.Timeout | undefined;
+    let onAbort = (): void => {};
+    const interrupted = new Promise<never>((_, reject) => {
+      const late = `${command} did not finish within ${formatDuration(Math.ceil(options.timeout))}`;
+      timer = setTimeout(() => reject(new CommandError('timeout', late, stderr)), options.timeout * 1000);
+      onAbort = () => {
+        killGroup(child.pid);
+        reject(new CommandError('timeout', `${command} was interrupted`));
+      };
+      signal.addEventListener('abort', onAbort);
+    });
+    try {
+      await Promise.race([finish(), interrupted]);
+    } catch (error) {
+      killGroup(child.pid);
+      child.stdout.destroy();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', onAbort);
+    }
+    return parser.end(stderr);
+  };
+
+  return async (command, args, parser, signal) => {
+    signal.throwIfAborted();
+    try {
+      const result = await run(command, args, parser, signal);
+      options.onOutcome(command, 'success');
+      return result;
+    } catch (error) {
+      options.onOutcome(command, error instanceof CommandError ? error.outcome : 'error');
+      throw error;
+    }
+  };
+}

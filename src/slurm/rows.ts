@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import type { Bytes } from '../util/text.js';
+
+/** A row that cannot be read. It is counted and skipped alone. */
+export class RowError extends Error {}
+
+/** `id` is the job's number, where that much could be read. */
+export type OnRejectedRow = (reason: string, id?: string) => void;
+
+const MAX_ROW_BYTES = 4 * 2 ** 20;
+
+/** Slurm escapes nothing, so only a delimiter that no job can know keeps one job from forging another's row. */
+export function randomDelimiter(): string {
+  return `~${randomBytes(6).toString('hex')}~`;
+}
+
+/** Cuts a stream at a terminator. It holds one row at a time, and drops one that grows past the limit. */
+export class RowSplitter {
+  readonly #terminator: Buffer;
+  readonly #onRow: (row: Bytes) => void;
+  readonly #onOversized: () => void;
+  #rest: Buffer = Buffer.alloc(0);
+  #dropping = false;
+
+  constructor(terminator: string, onRow: (row: Bytes) => void, onOversized: () => void) {
+    this.#terminator = Buffer.from(terminator);
+    this.#onRow = onRow;
+    this.#onOversized = onOversized;
+  }
+
+  write(chunk: Buffer): void {
+    const data = this.#rest.length === 0 ? chunk : Buffer.concat([this.#rest, chunk]);
+    let start = 0;
+    let end = data.indexOf(this.#terminator, Math.max(0, this.#rest.length - this.#terminator.length));
+    while (end >= 0) {
+      if (this.#dropping) this.#onOversized();
+      else this.#onRow(data.toString('latin1', start, end));
+      this.#dropping = false;
+      start = end + this.#terminator.length;
+      end = data.indexOf(this.#terminator, start);
+    }
+    this.#rest = data.subarray(start);
+    if (this.#rest.length <= MAX_ROW_BYTES) return;
+    this.#dropping = true;
+    this.#rest = Buffer.from(this.#rest.subarray(-this.#terminator.length));
+  }
+
+  /** What followed the last terminator, or undefined if that was too long to keep. */
+  leftover(): Bytes | undefined {
+    return this.#dropping ? undefined : this.#rest.toString('latin1');
+  }
+}

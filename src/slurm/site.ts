@@ -1,0 +1,69 @@
+import { CommandError, type OutputParser, type RunCommand } from './command.js';
+import { RowSplitter } from './rows.js';
+
+/**
+ * How memory is measured. `rss` counts shared pages once per process and `cgroup` may include the page cache,
+ * so both can read higher than what would get a job killed.
+ */
+export type MemoryAccounting = 'none' | 'rss' | 'rss_no_shared' | 'pss' | 'cgroup' | 'cgroup_no_file_cache' | 'unknown';
+
+/** What `scontrol show config` says about the cluster. */
+export interface Site {
+  readonly version: string;
+  readonly clusterName: string;
+  readonly slurmUid: number | undefined;
+  readonly memoryAccounting: MemoryAccounting;
+  readonly memoryEnforced: 'true' | 'false' | 'unknown';
+  /** Users see only their own jobs. */
+  readonly privateJobs: boolean;
+}
+
+const MAX_SETTINGS = 5000;
+
+function memoryAccounting(plugin: string | undefined, parameters: string): MemoryAccounting {
+  if (plugin === undefined) return 'unknown';
+  if (plugin.includes('cgroup')) return /no_file_cache/i.test(parameters) ? 'cgroup_no_file_cache' : 'cgroup';
+  if (!plugin.includes('linux')) return /none|null/.test(plugin) ? 'none' : 'unknown';
+  if (/UsePss/i.test(parameters)) return 'pss';
+  return /NoShare/i.test(parameters) ? 'rss_no_shared' : 'rss';
+}
+
+function memoryEnforced(settings: ReadonlyMap<string, string>): Site['memoryEnforced'] {
+  if (/(?<!No)OverMemoryKill/i.test(settings.get('JobAcctGatherParams') ?? '')) return 'true';
+  if (!settings.get('TaskPlugin')?.includes('cgroup')) return 'false';
+  const constrained = settings.get('ConstrainRAMSpace');
+  if (constrained === undefined || constrained === '(null)') return 'unknown';
+  return /^yes/i.test(constrained) ? 'true' : 'false';
+}
+
+export function siteParser(): OutputParser<Site> {
+  const settings = new Map<string, string>();
+  const onLine = (line: string): void => {
+    const [, key, value] = /^(\w+) *= *(.*)/.exec(line) ?? [];
+    if (key && value !== undefined && settings.size < MAX_SETTINGS) settings.set(key, value.trim());
+  };
+  const splitter = new RowSplitter('\n', onLine, () => {});
+  return {
+    write: (chunk) => splitter.write(chunk),
+    end: () => {
+      const version = settings.get('SLURM_VERSION');
+      if (!version) throw new CommandError('error', 'scontrol printed no configuration');
+      const slurmUid = /\((\d+)\)/.exec(settings.get('SlurmUser') ?? '')?.[1];
+      return {
+        version,
+        clusterName: settings.get('ClusterName') ?? '',
+        slurmUid: slurmUid === undefined ? undefined : Number(slurmUid),
+        memoryAccounting: memoryAccounting(
+          settings.get('JobAcctGatherType'),
+          settings.get('JobAcctGatherParams') ?? '',
+        ),
+        memoryEnforced: memoryEnforced(settings),
+        privateJobs: /\bjobs\b/.test(settings.get('PrivateData') ?? ''),
+      };
+    },
+  };
+}
+
+export function readSite(run: RunCommand, signal: AbortSignal): Promise<Site> {
+  return run('scontrol', ['show', 'config'], siteParser(), signal);
+}

@@ -1,0 +1,196 @@
+import { type Bytes, bytesToText } from '../util/text.js';
+import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
+import { filterArguments, type JobFilter } from './filter.js';
+import { type Job, phaseOf, reasonCode } from './job.js';
+import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter } from './rows.js';
+import { allocatedGpus, allocatedMemory, parseTres, requestedGpus } from './tres.js';
+import { countArrayTasks, optionalText, parseInteger, parseSlurmDuration } from './values.js';
+
+/** Fields that every release from 21.08 on has. */
+export const SQUEUE_FIELDS = [
+  'JobID',
+  'JobArrayID',
+  'ArrayJobID',
+  'ArrayTaskID',
+  'HetJobID',
+  'HetJobOffset',
+  'UserName',
+  'UserID',
+  'GroupID',
+  'Account',
+  'Partition',
+  'QOS',
+  'State',
+  'Reason',
+  'PriorityLong',
+  'RestartCnt',
+  'SubmitTime',
+  'StartTime',
+  'TimeUsed',
+  'TimeLimit',
+  'NumNodes',
+  'NumCPUs',
+  'tres-alloc',
+  'tres-per-node',
+  'tres-per-job',
+  'NodeList',
+  'BatchHost',
+  'WorkDir',
+  'StdOut',
+  'StdErr',
+  'Comment',
+  'Name',
+] as const;
+
+export type SqueueField = (typeof SQUEUE_FIELDS)[number];
+
+const COLUMN = Object.fromEntries(SQUEUE_FIELDS.map((field, index) => [field, index])) as Record<SqueueField, number>;
+/** Far past any real queue. It bounds memory when something prints rows without end. */
+const MAX_JOBS = 1_000_000;
+
+/** The last field has a suffix of its own, because a name may begin with a newline. */
+function rowEnd(delimiter: string): string {
+  return `${delimiter.slice(0, -1)}.`;
+}
+
+export function squeueArguments(filter: JobFilter, delimiter: string): string[] {
+  const format = SQUEUE_FIELDS.map((field) => `${field}:0`).join(`${delimiter},`) + rowEnd(delimiter);
+  return ['--noheader', '--all', '--noconvert', ...filterArguments(filter), '-O', format];
+}
+
+/** A pending job's count can be a range, `2-4`. It gets at least the lower end. */
+function lowerBound(text: string): number | undefined {
+  return parseInteger(text.replace(/^(\d+)-\d+$/, '$1'));
+}
+
+function parseJob(columns: readonly Bytes[]): Job {
+  const raw = (field: SqueueField): Bytes => columns[COLUMN[field]] ?? '';
+  const text = (field: SqueueField): string => bytesToText(optionalText(raw(field)));
+  const integer = (field: SqueueField): number | undefined => parseInteger(raw(field));
+
+  const rawId = integer('JobID');
+  const uid = integer('UserID');
+  const state = raw('State').toLowerCase();
+  if (rawId === undefined || uid === undefined) throw new RowError('the job or user id is missing');
+  if (!/^[a-z_]{1,40}$/.test(state)) throw new RowError('the state cannot be read');
+  const nodeList = text('NodeList');
+  const phase = phaseOf(state, nodeList !== '');
+
+  // One task left over reads like a task of its own; only the brackets of JobArrayID tell them apart.
+  const tasks = raw('ArrayTaskID');
+  const isShared = raw('JobArrayID').includes('[') || /^\d+[^\d]/.test(tasks);
+  const arrayJobId = integer('ArrayJobID') || rawId;
+  const arrayTaskId = isShared ? undefined : parseInteger(tasks);
+  const hetJobId = integer('HetJobID');
+  let id = String(isShared ? arrayJobId : rawId);
+  if (arrayTaskId !== undefined) id = `${arrayJobId}_${arrayTaskId}`;
+  else if (hetJobId) id = `${hetJobId}+${integer('HetJobOffset') ?? 0}`;
+
+  const tres = parseTres(raw('tres-alloc'));
+  const nodes = lowerBound(raw('NumNodes'));
+  const restarts = integer('RestartCnt');
+  const startTime = integer('StartTime') || undefined;
+  return {
+    id,
+    rawId,
+    attempt: `${rawId}/${restarts ?? 0}/${phase === 'pending' ? 0 : (startTime ?? 0)}`,
+    arrayJobId,
+    arrayTaskId,
+    pendingTasks: isShared ? countArrayTasks(tasks) : undefined,
+    // Where the user is unknown on this host, squeue prints `nobody`, which would merge them all.
+    user: raw('UserName') === 'nobody' && uid !== 65_534 ? String(uid) : text('UserName') || String(uid),
+    uid,
+    gid: integer('GroupID'),
+    name: bytesToText(raw('Name')),
+    account: text('Account'),
+    partition: text('Partition'),
+    qos: text('QOS'),
+    state,
+    phase,
+    reason: reasonCode(raw('Reason')),
+    priority: integer('PriorityLong'),
+    restarts,
+    submitTime: integer('SubmitTime') || undefined,
+    startTime,
+    elapsed: phase === 'pending' ? undefined : parseSlurmDuration(raw('TimeUsed')),
+    timeLimit: parseSlurmDuration(raw('TimeLimit')),
+    nodes,
+    cpus: lowerBound(raw('NumCPUs')),
+    // Where GPUs are not a tracked resource, only the request shows them.
+    gpus:
+      allocatedGpus(tres) ?? (requestedGpus(raw('tres-per-job')) || requestedGpus(raw('tres-per-node')) * (nodes ?? 1)),
+    memory: allocatedMemory(tres),
+    nodeList,
+    batchHost: raw('BatchHost') === 'n/a' ? '' : text('BatchHost'),
+    comment: text('Comment'),
+    workDir: optionalText(raw('WorkDir')),
+    nameBytes: raw('Name'),
+    stdOut: optionalText(raw('StdOut')),
+    stdErr: optionalText(raw('StdErr')),
+  };
+}
+
+export interface Queue {
+  readonly jobs: readonly Job[];
+  /** Users in the filter that this host does not know. */
+  readonly unknownUsers: readonly string[];
+}
+
+export function squeueParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Queue> {
+  const jobs = new Map<string, Job>();
+  let rejected = 0;
+  const reject: OnRejectedRow = (reason, id) => {
+    rejected++;
+    onRejected(reason, id);
+  };
+
+  const onRow = (row: Bytes): void => {
+    const columns = row.split(delimiter);
+    // A wrapper script's banner or warning lands in front of the next row's id.
+    const first = columns[0] ?? '';
+    const id = first.slice(first.lastIndexOf('\n') + 1);
+    if (first.trim() !== id) reject('a line is not a row');
+    columns[0] = id;
+    try {
+      if (columns.length !== SQUEUE_FIELDS.length) throw new RowError('the number of fields is wrong');
+      const job = parseJob(columns);
+      if (jobs.has(job.id)) throw new RowError('the job is listed twice');
+      jobs.set(job.id, job);
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error;
+      reject(error.message, /^\d{1,10}$/.test(id) ? String(Number(id)) : undefined);
+    }
+    if (jobs.size + rejected > MAX_JOBS) throw new CommandError('too_large', `squeue printed over ${MAX_JOBS} rows`);
+  };
+  const splitter = new RowSplitter(`${rowEnd(delimiter)}\n`, onRow, () => reject('the row is too long'));
+
+  return {
+    write: (chunk) => splitter.write(chunk),
+    end: (stderr) => {
+      const leftover = splitter.leftover();
+      if (leftover === undefined || leftover.includes(delimiter) || /[^\n]$/.test(leftover)) {
+        throw new CommandError('error', "squeue's output stops in the middle of a row");
+      }
+      if (leftover.trim() !== '') reject('a line is not a row');
+      if (jobs.size === 0 && rejected > 0) throw new CommandError('error', 'squeue printed no row that can be read');
+      if (/slurm_load_jobs error/.test(stderr)) throw new CommandError('error', `squeue failed: ${lastLine(stderr)}`);
+      const unknownUsers = [...stderr.matchAll(/Invalid user: (\S+)/g)].map((match) => match[1] ?? '');
+      return { jobs: [...jobs.values()], unknownUsers };
+    },
+  };
+}
+
+export async function readQueue(
+  run: RunCommand,
+  filter: JobFilter,
+  onRejected: OnRejectedRow,
+  signal: AbortSignal,
+): Promise<Queue> {
+  const delimiter = randomDelimiter();
+  const queue = await run('squeue', squeueArguments(filter, delimiter), squeueParser(delimiter, onRejected), signal);
+  // squeue exits with 0 and prints nothing, which would pass for an empty queue.
+  if (filter.users.length > 0 && queue.unknownUsers.length >= filter.users.length) {
+    throw new Error(`squeue does not know the user ${filter.users.join(', ')}; correct --slurm.user`);
+  }
+  return queue;
+}

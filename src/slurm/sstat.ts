@@ -1,0 +1,88 @@
+import { getOrCreate } from '../util/collections.js';
+import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
+import { type OnRejectedRow, RowError, RowSplitter } from './rows.js';
+import { parseTres } from './tres.js';
+import { parseInteger, parseSize, parseSlurmDuration } from './values.js';
+
+/** What one step uses now, over all its tasks and nodes. */
+export interface StepUsage {
+  readonly memory: number | undefined;
+  /** The peak of the step's largest task. */
+  readonly taskPeak: number | undefined;
+  readonly cpuSeconds: number | undefined;
+  /** A percentage summed over GPUs, so 200 is valid. */
+  readonly gpuPercent: number | undefined;
+  readonly gpuMemory: number | undefined;
+}
+
+/** Steps by name, by raw job id. A job is missing if Slurm could not report on all its steps. */
+export type LiveSteps = ReadonlyMap<number, ReadonlyMap<string, StepUsage>>;
+
+export const SSTAT_FIELDS = ['JobID', 'NTasks', 'MaxRSS', 'TRESUsageInTot'] as const;
+
+/** A step without a sample holds 2^64 in some fields, in one unit or another. */
+function plausible(value: number | undefined): number | undefined {
+  return value !== undefined && value < 2 ** 53 ? value : undefined;
+}
+
+function parseStep(maxRss: string, usage: string): StepUsage {
+  const tres = parseTres(usage);
+  return {
+    memory: plausible(parseSize(tres.get('mem') ?? '')),
+    taskPeak: plausible(parseSize(maxRss)),
+    cpuSeconds: plausible(parseSlurmDuration(tres.get('cpu') ?? '')),
+    gpuPercent: parseInteger(tres.get('gres/gpuutil') ?? ''),
+    gpuMemory: plausible(parseSize(tres.get('gres/gpumem') ?? '')),
+  };
+}
+
+export function sstatParser(onRejected: OnRejectedRow): OutputParser<LiveSteps> {
+  const jobs = new Map<number, Map<string, StepUsage>>();
+  // A sum that lacks one step would be a wrong number, so such a job gets none.
+  const incomplete = new Set<number>();
+  let rejected = 0;
+
+  const onRow = (row: string): void => {
+    if (row.trim() === '') return;
+    const [step = '', , maxRss = '', usage, ...extra] = row.split('|');
+    const [, id, name] = /^(\d{1,10})(?:\+\d+)?\.([\w+]{1,32})$/.exec(step) ?? [];
+    try {
+      if (name === undefined || usage === undefined || extra.length > 0) throw new RowError('a line is not a row');
+      // Keyed by name, because asking for an array's own number repeats the rows of its other tasks.
+      getOrCreate(jobs, Number(id), () => new Map<string, StepUsage>()).set(name, parseStep(maxRss, usage));
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error;
+      rejected++;
+      if (id) incomplete.add(Number(id));
+      onRejected(error.message, id);
+    }
+  };
+  const splitter = new RowSplitter('\n', onRow, () => onRejected('the row is too long'));
+
+  return {
+    write: (chunk) => splitter.write(chunk),
+    end: (stderr) => {
+      if (splitter.leftover() !== '') throw new CommandError('error', "sstat's output stops in the middle of a row");
+      if (jobs.size === 0 && rejected > 0) throw new CommandError('error', 'sstat printed no row that can be read');
+      // sstat exits with 0 whatever happened. A job that has just ended is routine; these are not.
+      if (jobs.size === 0 && /Unable to contact slurm controller|Invalid user id|Socket timed out/.test(stderr)) {
+        throw new CommandError('error', `sstat failed: ${lastLine(stderr)}`, stderr);
+      }
+      for (const [, id] of stderr.matchAll(/problem getting step_layout for (?:StepId=)?(\d+)/g)) {
+        incomplete.add(Number(id));
+      }
+      for (const id of incomplete) jobs.delete(id);
+      return jobs;
+    },
+  };
+}
+
+export function readLiveSteps(
+  run: RunCommand,
+  rawIds: readonly number[],
+  onRejected: OnRejectedRow,
+  signal: AbortSignal,
+): Promise<LiveSteps> {
+  const args = ['-a', '-n', '-P', '--noconvert', '-j', rawIds.join(','), '-o', SSTAT_FIELDS.join(',')];
+  return run('sstat', args, sstatParser(onRejected), signal);
+}

@@ -1,0 +1,38 @@
+import { sumKnown } from '../util/collections.js';
+import { parseInteger, parseSize } from './values.js';
+
+/** Trackable resources: `cpu=4,mem=600M,gres/gpu=2`. */
+export type Tres = ReadonlyMap<string, string>;
+
+export function parseTres(text: string): Tres {
+  const tres = new Map<string, string>();
+  for (const entry of text.split(',')) {
+    const equals = entry.lastIndexOf('=');
+    if (equals > 0) tres.set(entry.slice(0, equals), entry.slice(equals + 1));
+  }
+  return tres;
+}
+
+/** Whole-job memory. `mem=0` asks for all of each node, which is not a known amount. */
+export function allocatedMemory(tres: Tres): number | undefined {
+  return parseSize(tres.get('mem') ?? '') || undefined;
+}
+
+/** `gres/gpu=2,gres/gpu:a100=2` is two GPUs. Some sites list only the typed entries. */
+export function allocatedGpus(tres: Tres): number | undefined {
+  const total = tres.get('gres/gpu');
+  if (total !== undefined) return parseInteger(total);
+  let typed: number | undefined;
+  for (const [name, count] of tres) if (name.startsWith('gres/gpu:')) typed = sumKnown([typed, parseInteger(count)]);
+  return typed;
+}
+
+/** GPUs in a request: `gpu:2` and `gres:gpu:a100:2` on older releases, `gres/gpu:2` or `gres/gpu=2` on newer ones. */
+export function requestedGpus(request: string): number {
+  let gpus = 0;
+  for (const entry of request.split(',')) {
+    const match = /^(?:gres[:/])?gpu(?::(?!\d+$)[^:=]+)?(?:[:=](\d{1,9}))?$/.exec(entry);
+    if (match) gpus += Number(match[1] ?? 1);
+  }
+  return gpus;
+}

@@ -1,0 +1,57 @@
+import { RowError } from './rows.js';
+
+// Each parser gives undefined for the words that Slurm uses for "none", and throws RowError for anything else.
+
+const NO_VALUE = new Set(['', 'N/A', 'n/a', 'NONE', 'None', 'Unknown', '(null)', 'UNLIMITED', 'NOT_SET', 'INVALID']);
+const SIZE_UNITS = 'KMGTP';
+
+function unreadable(kind: string, text: string): undefined {
+  if (NO_VALUE.has(text) || text === 'Partition_Limit') return undefined;
+  throw new RowError(`a ${kind} cannot be read`);
+}
+
+/** Counts, ids and timestamps. */
+export function parseInteger(text: string): number | undefined {
+  return /^\d{1,15}$/.test(text) ? Number(text) : unreadable('number', text);
+}
+
+/** Seconds, from `4:59`, `1:02:03`, `2-17:56:34` or `00:24.041`. */
+export function parseSlurmDuration(text: string): number | undefined {
+  const match = /^(?:(?:(\d{1,15})-)?(\d{1,9}):)?(\d{1,9}):(\d\d(?:\.\d+)?)$/.exec(text);
+  if (!match) return unreadable('duration', text);
+  const [, days = 0, hours = 0, minutes, seconds] = match;
+  return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
+}
+
+/** Bytes, from `3026944`, `100M` or `62.50G`. Units are powers of 1024. */
+export function parseSize(text: string): number | undefined {
+  const match = /^(\d{1,20}(?:\.\d+)?)([KMGTP])?$/.exec(text);
+  if (!match) return unreadable('size', text);
+  const power = match[2] ? SIZE_UNITS.indexOf(match[2]) + 1 : 0;
+  return Math.round(Number(match[1]) * 1024 ** power);
+}
+
+export function optionalText(text: string): string {
+  return text === '(null)' ? '' : text;
+}
+
+export interface TaskCount {
+  readonly count: number;
+  /** False when Slurm cut the expression short, which makes `count` a lower bound. */
+  readonly exact: boolean;
+}
+
+/** Counts the tasks of `1,3,7-9` or `7-100:3%2`. `squeue -r` would drop the last task of a stepped range. */
+export function countArrayTasks(expression: string): TaskCount {
+  const exact = !expression.endsWith('...');
+  const ranges = expression.replace(/%\d+$/, '').split(',');
+  if (!exact) ranges.pop();
+  let count = 0;
+  for (const range of ranges) {
+    const match = /^(\d{1,10})(?:-(\d{1,10})(?::([1-9]\d{0,9}))?)?$/.exec(range);
+    const span = match ? Number(match[2] ?? match[1]) - Number(match[1]) : -1;
+    if (span < 0) throw new RowError('an array expression cannot be read');
+    count += Math.floor(span / Number(match?.[3] ?? 1)) + 1;
+  }
+  return { count: Math.max(count, 1), exact };
+}

@@ -1,0 +1,51 @@
+import type { Progress } from '../progress/tracker.js';
+import type { Job } from '../slurm/job.js';
+import type { Site } from '../slurm/site.js';
+import type { Usage } from '../usage/ledger.js';
+
+export interface JobList {
+  readonly jobs: readonly Job[];
+  /** When squeue answered, in steady and in Unix time. */
+  readonly polledAt: number;
+  readonly timestamp: number;
+  /** False once a later poll has failed. The list is still served, but nothing is asked on the strength of it. */
+  readonly isCurrent: boolean;
+}
+
+export interface UsageSweep {
+  /** By attempt. */
+  readonly samples: ReadonlyMap<string, Usage>;
+  readonly sweepSeconds: number;
+  /** Seconds after which a sample is no longer shown. */
+  readonly maxAge: number;
+  /** Running jobs that the caller may ask about, and those that it may not. */
+  readonly visibleJobs: number;
+  readonly hiddenJobs: number;
+}
+
+/** All that is known at one moment. Each collector replaces its own part, and nothing in it is ever changed. */
+export interface Snapshot {
+  readonly site?: Site;
+  readonly queue?: JobList;
+  /** By attempt. */
+  readonly progress?: ReadonlyMap<string, Progress>;
+  readonly usage?: UsageSweep;
+}
+
+export class Store {
+  #snapshot: Snapshot = {};
+  readonly #listeners: (() => void)[] = [];
+
+  get snapshot(): Snapshot {
+    return this.#snapshot;
+  }
+
+  update(parts: Snapshot): void {
+    this.#snapshot = { ...this.#snapshot, ...parts };
+    for (const listener of this.#listeners) listener();
+  }
+
+  onChange(listener: () => void): void {
+    this.#listeners.push(listener);
+  }
+}

@@ -1,0 +1,28 @@
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create();
+    map.set(key, value);
+  }
+  return value;
+}
+
+export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const item of items) getOrCreate(groups, keyOf(item), (): V[] => []).push(item);
+  return groups;
+}
+
+/** The sum of the known values, or undefined when none is known. */
+export function sumKnown(values: Iterable<number | undefined>): number | undefined {
+  let sum: number | undefined;
+  for (const value of values) if (value !== undefined) sum = (sum ?? 0) + value;
+  return sum;
+}
+
+/** The largest of the known values, or undefined when none is known. */
+export function maxKnown(values: Iterable<number | undefined>): number | undefined {
+  let max: number | undefined;
+  for (const value of values) if (value !== undefined && (max === undefined || value > max)) max = value;
+  return max;
+}

@@ -1,0 +1,45 @@
+/**
+ * Bytes held one per character (latin1). Paths stay in this form from squeue to the file system,
+ * because a directory's name need not be valid UTF-8.
+ */
+export type Bytes = string;
+
+const NON_ASCII = /[\u0080-\uffff]/;
+const CONTROL = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** Invalid UTF-8 becomes U+FFFD. */
+export function bytesToText(bytes: Bytes): string {
+  return NON_ASCII.test(bytes) ? Buffer.from(bytes, 'latin1').toString('utf8') : bytes;
+}
+
+export function textToBytes(text: string): Bytes {
+  return NON_ASCII.test(text) ? Buffer.from(text, 'utf8').toString('latin1') : text;
+}
+
+/** Text that cannot move a terminal's cursor, start a line or turn the writing direction. */
+export function printable(text: string): string {
+  return text.replace(CONTROL, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
+}
+
+/** At most `limit` characters, never half of a surrogate pair. */
+export function cut(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return Array.from(text.slice(0, 2 * limit))
+    .slice(0, limit)
+    .join('');
+}
+
+/** Decodes a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
+export function decodeFile(content: Buffer): string {
+  const mark = content.length >= 2 ? content.readUInt16BE(0) : 0;
+  const even = content.subarray(0, content.length - (content.length % 2));
+  let text: string;
+  if (mark === 0xfffe) text = even.toString('utf16le');
+  else if (mark === 0xfeff) text = Buffer.from(even).swap16().toString('utf16le');
+  else text = content.toString('utf8');
+  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,31 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Body } from '../metrics/body.js';
+
+export function acceptsGzip(header: string | undefined): boolean {
+  const weights = new Map(
+    (header ?? '').split(',').map((entry) => {
+      const [coding = '', parameter = ''] = entry.toLowerCase().split(';');
+      return [coding.trim(), Number(/q\s*=\s*([\d.]+)/.exec(parameter)?.[1] ?? 1)];
+    }),
+  );
+  return (weights.get('gzip') ?? weights.get('*') ?? 0) > 0;
+}
+
+export function sendText(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
+}
+
+/** Every client is handed the same buffers, so a slow one costs no copy. */
+export function sendBody(request: IncomingMessage, response: ServerResponse, contentType: string, body: Body): void {
+  const gzip = acceptsGzip(request.headers['accept-encoding']);
+  const chunks = gzip ? body.gzipped : body.plain;
+  response.writeHead(200, {
+    'Content-Type': contentType,
+    'Content-Length': chunks.reduce((bytes, chunk) => bytes + chunk.length, 0),
+    Vary: 'Accept-Encoding',
+    ...(gzip && { 'Content-Encoding': 'gzip' }),
+  });
+  response.cork();
+  for (const chunk of chunks) response.write(chunk);
+  response.end();
+}
