@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
-import { loadConfig } from '../config/load.js';
+import { advice, loadConfig } from '../config/load.js';
 import { type Config, SETTING_LIST, type SettingKey } from '../config/settings.js';
+import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
 
 const GROUPS: Record<string, string> = {
@@ -44,6 +45,16 @@ function addSettings(program: Command): Partial<Record<SettingKey, unknown>> {
   return flags;
 }
 
+/** commander takes `--flag=value` as a whole for the unknown name, and then has no suggestion. */
+function oneLine(error: string): string {
+  const flag = /unknown option '--([^=']+)=/.exec(error)?.[1];
+  if (flag === undefined) return printable(error.trim());
+  const keys = SETTING_LIST.map(([key]): string => key);
+  if (keys.includes(flag)) return `error: --${flag} takes no value; write --${flag} or --no-${flag}`;
+  const known = keys.map((key) => `--${key}`);
+  return printable(`error: unknown option --${flag}; ${advice(`--${flag}`, known)}`);
+}
+
 /** Each command is loaded when it runs, so that the daemon carries none of the others. */
 export function createProgram(stop: AbortSignal): Command {
   const program = new Command(PROGRAM)
@@ -53,7 +64,7 @@ export function createProgram(stop: AbortSignal): Command {
     .version(VERSION)
     .addHelpText('after', EPILOGUE)
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll('\n', ' ')}\n`) });
+    .configureOutput({ outputError: (text, write) => write(`${oneLine(text)}\n`) });
   const flags = addSettings(program);
   const config = (): Config => loadConfig(flags, process.env);
 

@@ -3,6 +3,7 @@ import { OUTCOMES } from '../progress/outcomes.js';
 import { Quarantine } from '../progress/quarantine.js';
 import { ReaderPool, type Readers } from '../progress/reader/pool.js';
 import { Roster } from '../progress/roster.js';
+import { sourceSettings } from '../progress/settings.js';
 import type { Progress, Tracker } from '../progress/tracker.js';
 import { getOrCreate } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
@@ -25,7 +26,7 @@ interface Round {
 }
 
 export function createReaderPool({ config }: Pick<CollectorContext, 'config'>): Readers {
-  const settings = { timeout: config['progress.timeout'], sources: { filePatterns: config['progress.file'] } };
+  const settings = { timeout: config['progress.timeout'], sources: sourceSettings(config) };
   return new ReaderPool(settings, config['progress.concurrency']);
 }
 

@@ -23,7 +23,7 @@ const KEYS = SETTING_LIST.map(([key]) => key);
 /** Kubernetes sets these in every pod of a namespace that has a Service named slurm-exporter. */
 const KUBERNETES_SERVICE_LINK = /_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$/;
 
-function advice(unknown: string, known: string[]): string {
+export function advice(unknown: string, known: string[]): string {
   const nearest = closest(unknown, known);
   return distance(unknown, nearest) <= 3 ? `did you mean ${nearest}?` : '--help lists the settings';
 }

@@ -9,12 +9,12 @@ export type ParsedFraction =
 /** A count that runs a little past its total is done. Further than this, it is something else. */
 const MOST_OVER_TOTAL = 1.05;
 
-const NUMBER = String.raw`[+-]?(?:\d[\d.,_' ]{0,30})?[.,]?\d(?:e[+-]?\d{1,3})?|\d{1,30}\.`;
+const NUMBER = String.raw`[+-]?[.,]?\d(?:[\d.,_' ]{0,60}\d)?\.?(?:e[+-]?\d{1,3})?`;
 const PLAIN = new RegExp(`^(?:${NUMBER})$`, 'i');
 const PERCENT = new RegExp(`^(${NUMBER}) ?%$`, 'i');
 const RATIO = new RegExp(`^(${NUMBER})(?: ?/ ?| of )(${NUMBER})$`, 'i');
 /** The beginning of a valid value. */
-const HALF_WRITTEN = /^(?:[.,]|[\d.,]+(?:e[+-]?| ?\/| of?))$/i;
+const HALF_WRITTEN = /^(?:\d*[.,]|[\d.,]+(?:e[+-]?| ?\/| of?))$/i;
 const LONGEST_VALUE = 100;
 
 export function fractionOf(done: number, total: number): ParsedFraction {

@@ -4,7 +4,7 @@ import { filterArguments, type JobFilter } from './filter.js';
 import { type Job, phaseOf, reasonCode } from './job.js';
 import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter } from './rows.js';
 import { allocatedGpus, allocatedMemory, parseTres, requestedGpus } from './tres.js';
-import { countArrayTasks, optionalText, parseInteger, parseSlurmDuration } from './values.js';
+import { countArrayTasks, optionalText, parseInteger, parseSlurmDuration, realTimeLimit } from './values.js';
 
 /** Fields that every release from 21.08 on has. */
 export const SQUEUE_FIELDS = [
@@ -113,7 +113,7 @@ function parseJob(columns: readonly Bytes[]): Job {
     submitTime: integer('SubmitTime') || undefined,
     startTime,
     elapsed: phase === 'pending' ? undefined : parseSlurmDuration(raw('TimeUsed')),
-    timeLimit: parseSlurmDuration(raw('TimeLimit')),
+    timeLimit: realTimeLimit(parseSlurmDuration(raw('TimeLimit'))),
     nodes,
     cpus: lowerBound(raw('NumCPUs')),
     // Where GPUs are not a tracked resource, only the request shows them.

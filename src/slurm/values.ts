@@ -23,6 +23,11 @@ export function parseSlurmDuration(text: string): number | undefined {
   return ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds);
 }
 
+/** The backfill scheduler gives a job without a limit one of exactly a year, which nobody asked for. */
+export function realTimeLimit(seconds: number | undefined): number | undefined {
+  return seconds === 365 * 86_400 || seconds === 0 ? undefined : seconds;
+}
+
 /** Bytes, from `3026944`, `100M` or `62.50G`. Units are powers of 1024. */
 export function parseSize(text: string): number | undefined {
   const match = /^(\d{1,20}(?:\.\d+)?)([KMGTP])?$/.exec(text);

@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { diagnose } from '../../src/cli/diagnosis.js';
+import { UsageCollector } from '../../src/collectors/usage.js';
+import { viewOf } from '../../src/snapshot/view.js';
+import { NEVER, testContext } from '../support/context.js';
+import { job } from '../support/squeue-rows.js';
+
+function setUp(jobs, stepsOf, options = {}) {
+  const asked = [];
+  const answer = (_, args) => {
+    const ids = args[args.indexOf('-j') + 1].split(',').map(Number);
+    asked.push(...ids);
+    return ids.flatMap((id) => stepsOf(id).map((step) => `${id}.${step}\n`)).join('');
+  };
+  const context = testContext({ answer, ...options });
+  const collector = new UsageCollector(context);
+  context.list(jobs);
+  const usageOf = (each) => viewOf(each, context.store.snapshot, context.clock.now).usage;
+  const cycle = async () => {
+    context.clock.now += 60;
+    await collector.collect(NEVER);
+    return usageOf(jobs[0]);
+  };
+  return { context, collector, asked, cycle, usageOf };
+}
+
+const many = (count) => Array.from({ length: count }, (_, index) => job(index + 1));
+
+describe('figures', () => {
+  test('steps add up, used falls, and peak and CPU time stay when a step ends', async () => {
+    let steps = ['batch|1|10|cpu=00:00:05,mem=10', '0|4|110|cpu=00:01:00,mem=400', '1|1|50|cpu=00:00:10,mem=50'];
+    const { cycle } = setUp([job(1)], () => steps);
+    expect(await cycle()).toMatchObject({ memoryUsed: 460, memoryPeak: 460, memoryTaskPeak: 110, cpuSeconds: 75 });
+    steps = ['batch|1|10|cpu=00:00:06,mem=10'];
+    expect(await cycle()).toMatchObject({
+      memoryUsed: 10,
+      memoryPeak: 460,
+      memoryTaskPeak: 110,
+      cpuSeconds: 76,
+      cpuUtilization: undefined,
+    });
+    steps = ['batch|1|10|cpu=00:01:06,mem=10'];
+    expect((await cycle()).cpuUtilization).toBe(0.5);
+  });
+
+  test('CPU time stays right over very many steps', async () => {
+    let step = 0;
+    const { cycle } = setUp([job(1)], () => [`${step++}|1|1|cpu=00:00:02,mem=1`]);
+    for (let count = 0; count < 199; count++) await cycle();
+    expect((await cycle()).cpuSeconds).toBe(400);
+  });
+
+  test('GPU use is a mean over the GPUs, and absent without any', async () => {
+    const jobs = [job(1, { 'tres-alloc': 'gres/gpu=4' }), job(2)];
+    const { cycle, usageOf } = setUp(jobs, () => ['0|1|1|gres/gpumem=1G,gres/gpuutil=200,mem=1']);
+    expect(await cycle()).toMatchObject({ gpuUtilization: 0.5, gpuMemory: 2 ** 30 });
+    expect(usageOf(jobs[1])).toMatchObject({ gpuUtilization: undefined, gpuMemory: undefined });
+  });
+
+  test('steps without a sample are not zero use', async () => {
+    expect(await setUp([job(1)], () => ['extern|1||energy=0']).cycle()).toBeUndefined();
+  });
+
+  test('a sample expires after five minutes', async () => {
+    let steps = ['0|1|1|mem=1'];
+    const { cycle } = setUp([job(1)], () => steps);
+    await cycle();
+    steps = [];
+    for (let minute = 0; minute < 5; minute++) expect(await cycle()).toBeDefined();
+    expect(await cycle()).toBeUndefined();
+  });
+});
+
+describe('turns', () => {
+  test('every job gets one within the budget, and a job near its request gets more', async () => {
+    const flags = { 'usage.max-jobs-per-cycle': 8 };
+    const { cycle, asked, context } = setUp(many(50), (id) => [`0|1|1|mem=${id === 3 ? '950M' : '1M'}`], { flags });
+    for (let count = 0; count < 7; count++) await cycle();
+    expect(asked).toHaveLength(56);
+    expect(new Set(asked).size).toBe(50);
+    expect(asked.filter((id) => id === 3)).toHaveLength(7);
+    expect(context.store.snapshot.usage).toMatchObject({ sweepSeconds: 420, maxAge: 840 });
+  });
+
+  test('an ordinary user asks only about their own jobs', async () => {
+    const { cycle, asked } = setUp([job(1, { UserID: 500 }), job(2, { UserID: 501 })], () => [], { uid: 500 });
+    await cycle();
+    expect(asked).toEqual([1]);
+  });
+
+  test('a job that makes sstat fail costs the others one turn at most', async () => {
+    const jobs = many(10);
+    const { cycle, usageOf } = setUp(jobs, (id) => {
+      if (id === 4) throw new Error('sstat did not finish');
+      return ['0|1|1|mem=1'];
+    });
+    await expect(cycle()).rejects.toThrow('sstat did not finish');
+    await cycle();
+    expect(jobs.filter((each) => !usageOf(each)).map(({ id }) => id)).toEqual(['4']);
+  });
+
+  test.each([
+    [1500, false],
+    [1501, true],
+  ])('with %d jobs, check warns of a long sweep: %s', async (count, warns) => {
+    const { cycle, context } = setUp(many(count), () => ['0|1|1|mem=1']);
+    await cycle();
+    expect(diagnose({ name: 'usage', state: 'ok' }, context).some(({ text }) => text.includes('a sweep'))).toBe(warns);
+  });
+});
+
+test('a site that measures nothing is unsupported, not failing', async () => {
+  const { context, collector, asked } = setUp([job(1)], () => []);
+  context.store.update({ site: { memoryAccounting: 'none' } });
+  expect(await collector.collect(NEVER)).toHaveProperty('unsupported');
+  expect(asked).toEqual([]);
+});

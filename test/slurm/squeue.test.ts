@@ -1,0 +1,118 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { readQueue } from '../../src/slurm/squeue.js';
+import { NEVER } from '../support/context.js';
+import { job, PENDING, parseSqueue, row, squeueText } from '../support/squeue-rows.js';
+
+describe('ids', () => {
+  test.each([
+    [{}, '12'],
+    [{ JobArrayID: '2_4', ArrayJobID: 2, ArrayTaskID: 4 }, '2_4'],
+    [{ JobArrayID: '12_0', ArrayTaskID: 0 }, '12_0'],
+    [{ JobArrayID: '11+1', HetJobID: 11, HetJobOffset: 1 }, '11+1'],
+    [{ ...PENDING, JobArrayID: '12_[7-100:3%2]', ArrayTaskID: '7-100:3%2' }, '12'],
+    [{ ...PENDING, JobArrayID: '12_[5]', ArrayTaskID: 5 }, '12'],
+  ])('%j is %s', (fields, id) => expect(job(12, fields).id).toBe(id));
+
+  test('a requeued job is another attempt', () => {
+    expect(job(1, { RestartCnt: 1 }).attempt).not.toBe(job(1).attempt);
+    expect(job(1, { State: 'SUSPENDED' }).attempt).toBe(job(1).attempt);
+  });
+});
+
+describe('special values', () => {
+  test('what Slurm does not know stays unknown', () => {
+    const unknown = job(1, {
+      TimeLimit: 'UNLIMITED',
+      TimeUsed: 'INVALID',
+      'tres-alloc': 'cpu=2,node=1',
+      Account: '(null)',
+    });
+    expect(unknown).toMatchObject({ timeLimit: undefined, elapsed: undefined, memory: undefined, account: '' });
+  });
+
+  test('the year that backfill gives an unlimited job is no limit', () => {
+    expect(job(1, { TimeLimit: '365-00:00:00' }).timeLimit).toBeUndefined();
+  });
+
+  test.each([
+    ['ReqNodeNotAvail, UnavailableNodes:d[001-032]', 'ReqNodeNotAvail'],
+    ['RaisedSignal:53(Real-time signal 19)', 'RaisedSignal'],
+    ['QOSMaxGRESPerUser', 'QOSMaxGRESPerUser'],
+    ['Nodes required for job are DOWN, DRAINED or reserved', 'Other'],
+    ['launch failed requeued held', 'Other'],
+  ])('reason %s', (Reason, code) => expect(job(1, { Reason }).reason).toBe(code));
+
+  test.each([
+    [{ State: 'SIGNALING' }, 'running'],
+    [{ State: 'COMPLETING' }, 'ending'],
+    [{ State: 'CONFIGURING' }, 'starting'],
+    [{ ...PENDING, State: 'REQUEUE_HOLD' }, 'pending'],
+    [{ State: 'FLAG_OF_THE_FUTURE' }, 'running'],
+    [{ ...PENDING, State: 'FLAG_OF_THE_FUTURE' }, 'pending'],
+  ])('phase of %j', (fields, phase) => expect(job(1, fields).phase).toBe(phase));
+
+  test('GPUs that are not tracked come from the request', () => {
+    expect(job(1, { 'tres-per-node': 'gres:gpu:2', NumNodes: 3 }).gpus).toBe(6);
+    expect(job(1, { 'tres-per-job': 'gres/gpu:5', NumNodes: 3 }).gpus).toBe(5);
+  });
+
+  test('a user unknown to this host goes by number', () => {
+    expect(job(1, { UserName: 'nobody', UserID: 4321 }).user).toBe('4321');
+  });
+});
+
+test('any bytes in the free-text fields, in any chunks, stay in their own field and row', () => {
+  const bytes = fc.oneof(
+    fc.uint8Array({ min: 1, maxLength: 40 }).map((array) => Buffer.from(array).toString('latin1')),
+    fc.constantFrom('a|b', '\n', '\n2|RUNNING\n', '~', '"', '\xff\xfe'),
+  );
+  fc.assert(
+    fc.property(
+      fc.array(fc.tuple(bytes, bytes), { maxLength: 5 }),
+      fc.integer({ min: 1, max: 700 }),
+      (texts, chunkSize) => {
+        const rows = texts.map(([Name, dir], index) => row(index + 1, { Name, Comment: dir, WorkDir: `/${dir}` }));
+        const { jobs, rejected } = parseSqueue(squeueText(rows), { chunkSize });
+        expect(rejected).toEqual([]);
+        expect(jobs.map(({ name, workDir }) => [name, workDir])).toEqual(
+          texts.map(([name, dir]) => [Buffer.from(name, 'latin1').toString(), `/${dir}`]),
+        );
+      },
+    ),
+  );
+});
+
+describe('bad output', () => {
+  test.each([
+    ['a bad value', squeueText([row(2, { TimeUsed: 'soon' })])],
+    ['a missing id', squeueText([row('')])],
+    ['a repeated job', squeueText([row(1)])],
+    ['a banner', '*** maintenance ***\n'],
+    ['a huge row', squeueText([row(2, { Comment: 'x'.repeat(5e6) })])],
+  ])('%s is counted and costs no other row', (_, bad) => {
+    const { jobs, rejected } = parseSqueue(squeueText([row(1)]) + bad + squeueText([row(3)]));
+    expect(jobs.map(({ id }) => id)).toEqual(['1', '3']);
+    expect(rejected).toHaveLength(1);
+  });
+
+  test('a listing cut inside a row is never taken for the queue', () => {
+    const first = squeueText([row(1)]);
+    const second = squeueText([row(2)]);
+    for (let length = 1; length < second.length; length++) {
+      expect(() => parseSqueue(first + second.slice(0, length))).toThrow(/middle of a row/);
+    }
+  });
+
+  test('garbage is not an empty queue, but silence is', () => {
+    expect(() => parseSqueue('Service unavailable\n')).toThrow(/no row/);
+    expect(parseSqueue('', { stderr: 'squeue: error: Ignoring obsolete option\n' }).jobs).toEqual([]);
+  });
+
+  test('an unknown user is not an empty queue', async () => {
+    const run = async (_command, _args, parser) => parser.end('squeue: error: Invalid user: nosuch\n\n');
+    const read = (users) => readQueue(run, { users, accounts: [], partitions: [] }, () => {}, NEVER);
+    await expect(read(['nosuch'])).rejects.toThrow('squeue does not know the user nosuch; correct --slurm.user');
+    await expect(read(['nosuch', 'user1'])).resolves.toMatchObject({ unknownUsers: ['nosuch'] });
+  });
+});

@@ -1,0 +1,31 @@
+import { pino } from 'pino';
+import { loadConfig } from '../../src/config/load.js';
+import { Telemetry } from '../../src/metrics/telemetry.js';
+import { Store } from '../../src/snapshot/store.js';
+import { OnceLog } from '../../src/util/log.js';
+import { START } from './squeue-rows.js';
+
+export const NEVER = new AbortController().signal;
+
+/** A collector's surroundings, with a clock that the test moves. `answer(command, args)` gives a command's output. */
+export function testContext({ flags = {}, answer = () => '', uid = 0 } = {}) {
+  const lines = [];
+  const log = pino({ level: 'info' }, { write: (line) => lines.push(JSON.parse(line)) });
+  const clock = { now: 0, step: 0, wall: () => START + clock.now + clock.step, steady: () => clock.now };
+  const store = new Store();
+  return {
+    config: loadConfig(flags, {}),
+    caller: { uid, name: 'user1' },
+    store,
+    run: async (command, args, parser) => {
+      parser.write(Buffer.from(await answer(command, args), 'latin1'));
+      return parser.end('');
+    },
+    clock,
+    telemetry: new Telemetry(),
+    log,
+    once: new OnceLog(log),
+    lines,
+    list: (jobs) => store.update({ queue: { jobs, polledAt: clock.now, timestamp: clock.wall(), isCurrent: true } }),
+  };
+}

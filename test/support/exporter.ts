@@ -1,0 +1,94 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import { eventually } from './scratch.js';
+
+export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
+
+export function fast(interval = '300ms') {
+  return ['jobs', 'progress', 'usage'].map((name) => `--collector.${name}.interval=${interval}`);
+}
+
+export function runProgram(args, { main = MAIN, ...options } = {}) {
+  return execa(process.execPath, [main, ...args], { reject: false, ...options });
+}
+
+export function parseSamples(text) {
+  const unescaped = (value) => value.replace(/\\(.)/g, (_, character) => (character === 'n' ? '\n' : character));
+  return [...text.matchAll(/^(\w+)(?:\{([^\n]*)\})? (\S+)$/gm)].map(([, name, labels = '', value]) => ({
+    name,
+    labels: Object.fromEntries(
+      [...labels.matchAll(/(\w+)="((?:[^"\\]|\\.)*)"/g)].map(([, key, each]) => [key, unescaped(each)]),
+    ),
+    value: Number(value),
+  }));
+}
+
+function scrapeOf(text) {
+  const samples = parseSamples(text);
+  const all = (name, labels = {}) =>
+    samples.filter(
+      (each) =>
+        each.name === name && Object.entries(labels).every(([key, value]) => each.labels[key] === String(value)),
+    );
+  return { text, all, value: (name, labels) => all(name, labels)[0]?.value };
+}
+
+/** Starts the built daemon on a free port. `cleanUp` registers its end. */
+export async function startExporter(args, { cleanUp = onTestFinished, ...options } = {}) {
+  const child = runProgram(['--web.listen-address=127.0.0.1:0', ...args], options);
+  const stop = () => {
+    child.kill('SIGTERM');
+    return child;
+  };
+  cleanUp(async () => void (await stop()));
+  let stderr = '';
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk;
+  });
+  await eventually(() => expect(stderr).toMatch(/"url".*\n/));
+  const log = () =>
+    stderr
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  const metricsUrl = log().find((line) => line.url).url;
+  const scrape = async () => scrapeOf(await (await fetch(metricsUrl)).text());
+  /** Scrapes until the assertions hold, and gives that scrape. */
+  const until = (assertions, seconds) =>
+    eventually(async () => {
+      const result = await scrape();
+      assertions(result);
+      return result;
+    }, seconds);
+  return { pid: child.pid, url: new URL(metricsUrl).origin, log, scrape, until, stop, child };
+}
+
+function processes() {
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        const [state, parent] = readFileSync(`/proc/${pid}/stat`, 'utf8')
+          .replace(/^.*\) /s, '')
+          .split(' ');
+        const command = readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+        return state === 'Z' ? [] : [{ pid: Number(pid), parent: Number(parent), command }];
+      } catch {
+        return [];
+      }
+    });
+}
+
+export function childrenOf(pid) {
+  return processes().filter(({ parent }) => parent === pid);
+}
+
+export function readersOf(pid) {
+  return childrenOf(pid).filter(({ command }) => command.includes('reader/main.js'));
+}
+
+export function stillAlive(some) {
+  return processes().filter(({ pid }) => some.some((each) => each.pid === pid));
+}
