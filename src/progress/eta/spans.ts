@@ -1,0 +1,63 @@
+/** A stretch of a job: how long it took and how much of the whole it covered. */
+export interface Span {
+  readonly seconds: number;
+  readonly gain: number;
+}
+
+/** Spans from oldest to newest, as parallel arrays because those are far smaller than an array of objects. */
+export interface Spans {
+  readonly seconds: readonly number[];
+  readonly gains: readonly number[];
+}
+
+export const MAX_SPANS = 20;
+export const NO_SPANS: Spans = { seconds: [], gains: [] };
+
+/** Below 1, so that old spans stay fine enough to show a trend. */
+const COARSENING = 0.75;
+
+/** Seconds that the whole job would take at this span's speed. */
+export function paceOf(span: Span): number {
+  return span.seconds / span.gain;
+}
+
+export function join(a: Span, b: Span): Span {
+  return { seconds: a.seconds + b.seconds, gain: a.gain + b.gain };
+}
+
+export function unpack(spans: Spans): Span[] {
+  return spans.gains.map((gain, index) => ({ seconds: spans.seconds[index] ?? 0, gain }));
+}
+
+export function totalGain(spans: Spans): number {
+  return spans.gains.reduce((sum, gain) => sum + gain, 0);
+}
+
+/** When full, joins the two neighbours that are shortest for their age. No time or progress is lost. */
+export function append(spans: Spans, span: Span): Spans {
+  const seconds = spans.seconds.concat(span.seconds);
+  const gains = spans.gains.concat(span.gain);
+  if (gains.length <= MAX_SPANS) return { seconds, gains };
+
+  const index = cheapestPair(gains);
+  const joined = (values: number[]): number[] =>
+    values.toSpliced(index, 2, (values[index] ?? 0) + (values[index + 1] ?? 0));
+  return { seconds: joined(seconds), gains: joined(gains) };
+}
+
+function cheapestPair(gains: readonly number[]): number {
+  let cheapest = 0;
+  let lowest = Number.POSITIVE_INFINITY;
+  let age = 0;
+  for (let index = gains.length - 2; index >= 0; index--) {
+    const newer = gains[index + 1] ?? 0;
+    age += newer;
+    const cost = (newer + (gains[index] ?? 0)) / age ** COARSENING;
+    // The margin keeps rounding from deciding between pairs of equal cost.
+    if (cost < lowest * (1 - 1e-9)) {
+      cheapest = index;
+      lowest = cost;
+    }
+  }
+  return cheapest;
+}

@@ -1,0 +1,35 @@
+import { join, paceOf, type Span } from './spans.js';
+
+/** One change of speed shows in at most two of the three slopes between four parts, so it is never a trend. */
+const PARTS = 4;
+
+/** Change of pace per unit of progress: the gentlest slope between parts of the attempt, or 0 unless all agree. */
+export function sustainedSlope(spans: readonly Span[]): number {
+  const parts = partition(spans);
+  if (parts.length < PARTS) return 0;
+
+  const slopes = parts.slice(1).map((part, index) => {
+    const before = parts[index] ?? part;
+    return (paceOf(part) - paceOf(before)) / ((part.gain + before.gain) / 2);
+  });
+  return Math.max(0, Math.min(...slopes)) + Math.min(0, Math.max(...slopes));
+}
+
+/** Parts hold whole spans, since splitting one would smear a single change over several parts. */
+function partition(spans: readonly Span[]): Span[] {
+  // Single advances are too noisy to be compared.
+  if (spans.length < 3 * PARTS) return [];
+
+  const parts: Span[] = [];
+  let left = spans.reduce(join).gain;
+  let part: Span | undefined;
+  for (const [index, span] of spans.entries()) {
+    part = part ? join(part, span) : span;
+    const next = spans[index + 1];
+    if (next && part.gain + next.gain / 2 < left / (PARTS - parts.length)) continue;
+    parts.push(part);
+    left -= part.gain;
+    part = undefined;
+  }
+  return parts;
+}
