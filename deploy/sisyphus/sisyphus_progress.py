@@ -26,6 +26,7 @@ _CLONE_FS = 0x200
 # The method competes with the job for the GIL, so it gets about 1% of the time at most.
 _PAUSE_PER_CPU_SECOND = 100.0
 _WATCH_SECONDS = 1.0
+_UNWIND_SECONDS = 0.2
 
 
 def install(interval: float = 10.0, cpu_limit: float = 5.0) -> None:
@@ -107,7 +108,7 @@ class _Interrupted(BaseException):
 
 
 class _Publisher:
-    """Samples one job. It has no locks, so neither an exit nor a fork can wait for it."""
+    """Samples one job. It shares no lock with the job, which could otherwise wait for it."""
 
     def __init__(self, job: Any, path: str, settings: _Hook) -> None:
         self._job = job
@@ -132,10 +133,6 @@ class _Publisher:
 
     def stop(self) -> None:
         self._stopped = True
-        # Python aborts at exit if a daemon thread is caught in the middle of a print().
-        self._interrupt()
-
-    def _interrupt(self) -> None:
         with contextlib.suppress(Exception):
             if self._call is None or os.getpid() != self._pid:
                 return
@@ -144,6 +141,9 @@ class _Publisher:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(self._sampler.ident or 0), ctypes.py_object(_Interrupted)
             )
+            # Python aborts at exit if a daemon thread is caught in the middle of a print(),
+            # so the interrupted call gets a moment to let go of the stream.
+            self._sampler.join(_UNWIND_SECONDS)
 
     def _watch(self) -> None:
         # A blocked call costs the job nothing and may yet return, so only CPU time counts.

@@ -77,7 +77,8 @@ class WorkerTest(unittest.TestCase):
         (root / "settings.py").write_text(f"import sisyphus_progress\n{settings}\n")
         run, method = (textwrap.indent(textwrap.dedent(code), " " * 8) for code in (run, method))
         script = WORKER.format(run=run, method=method, job=job, parallel=parallel)
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("SLURM_")}
+        # PYTHONUNBUFFERED would remove the stream locks that matter at exit.
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "PYTHON"))}
         result = subprocess.run(
             [sys.executable, "-B", "-c", script],
             cwd=root,
