@@ -1,4 +1,15 @@
-import { append, join, NO_SPANS, paceOf, type Span, type Spans, totalGain, unpack } from './spans.js';
+import {
+  append,
+  join,
+  levelled,
+  NO_SPANS,
+  paceOf,
+  type Span,
+  type Spans,
+  totalGain,
+  totalSeconds,
+  unpack,
+} from './spans.js';
 import { sustainedSlope } from './trend.js';
 
 /** What is known of a job's speed. A pace is the seconds that the whole job would take. */
@@ -12,9 +23,13 @@ export interface Pace extends Spans {
   readonly stride: number;
   /** Seconds taken out of the spans as outliers: their signed sum, the longest and the second longest. */
   readonly pauses: readonly [total: number, longest: number, second: number];
+  /** The pace before the current run of outliers, and that run's gain, which is 0 when there is none. */
+  readonly detour: readonly [before: number, length: number];
+  /** Gain of the longest detour that the job came back from. */
+  readonly patience: number;
 }
 
-/** An advance this many times the noise away from both its neighbours is an outlier. */
+/** An advance this many times the noise away from the usual pace is an outlier. */
 const OUTLIER = 3;
 /** Half the width of a window's confidence interval, in standard errors. */
 const CONFIDENCE = 2;
@@ -22,26 +37,78 @@ const INITIAL_NOISE = 0.1;
 const MIN_NOISE = 0.005;
 /** Advances over which noise and stride are averaged. */
 const MEMORY = 20;
+/** A detour that covers more of the job than this is its new speed. */
+const MAX_DETOUR = 0.1;
+/** Detours of one job differ a little in length. */
+const PATIENCE = 1.3;
+const NO_DETOUR: Pace['detour'] = [0, 0];
 
 export function firstPace(advance: Span): Pace {
-  return { ...NO_SPANS, newest: advance, count: 1, noise: INITIAL_NOISE, stride: advance.gain, pauses: [0, 0, 0] };
+  return {
+    ...NO_SPANS,
+    newest: advance,
+    count: 1,
+    noise: INITIAL_NOISE,
+    stride: advance.gain,
+    pauses: [0, 0, 0],
+    detour: NO_DETOUR,
+    patience: 0,
+  };
 }
 
 export function addAdvance(pace: Pace, advance: Span): Pace {
-  const { newest, noise, pauses } = pace;
-  const work = withoutOutlier(pace, paceOf(advance));
-  const excess = newest.seconds - work.seconds;
+  const { newest, noise, stride } = pace;
   const count = pace.count + 1;
   const weight = 1 / Math.min(count, MEMORY);
   // Capped, or one pause would pass for noise and hide the next.
   const difference = Math.min(distance(paceOf(advance), paceOf(newest)), OUTLIER * noise);
   return {
-    ...append(pace, work),
+    ...settle(pace, paceOf(advance)),
     newest: advance,
     count,
     noise: Math.max(MIN_NOISE, noise + weight * (difference - noise)),
-    stride: pace.stride + weight * (advance.gain - pace.stride),
-    pauses: [pauses[0] + excess, Math.max(pauses[1], excess), Math.max(pauses[2], Math.min(pauses[1], excess))],
+    stride: stride + weight * (advance.gain - stride),
+  };
+}
+
+/** Moves the newest advance into the spans, now that the pace `after` it is known. */
+function settle(pace: Pace, after: number): Pace {
+  const { newest } = pace;
+  if (pace.gains.length === 0) return { ...pace, ...append(pace, newest) };
+
+  const usual = paceOf(steadyWindow(unpack(pace), pace));
+  const own = paceOf(newest);
+  const median = Math.min(Math.max(own, Math.min(usual, after)), Math.max(usual, after));
+  // Slower, or faster, than both its neighbours.
+  const isSpike = isOutlier(own, median, pace);
+  const work: Span = isSpike ? { seconds: usual * newest.gain, gain: newest.gain } : newest;
+  const next = followDetour(withPause(pace, newest.seconds - work.seconds), work, usual);
+  return { ...next, ...append(next, work) };
+}
+
+/** Several advances away from the usual pace are one pause if the job comes back soon, and else its new speed. */
+function followDetour(pace: Pace, work: Span, usual: number): Pace {
+  const [before, length] = pace.detour;
+  const own = paceOf(work);
+  if (length === 0) return isOutlier(own, usual, pace) ? { ...pace, detour: [usual, work.gain] } : pace;
+  if (isOutlier(own, before, pace)) {
+    return { ...pace, detour: length > MAX_DETOUR ? NO_DETOUR : [before, length + work.gain] };
+  }
+
+  const spans = levelled(pace, length, before);
+  return {
+    ...withPause(pace, totalSeconds(pace) - totalSeconds(spans)),
+    ...spans,
+    detour: NO_DETOUR,
+    patience: Math.max(pace.patience, length),
+  };
+}
+
+function withPause(pace: Pace, seconds: number): Pace {
+  const [total, longest, second] = pace.pauses;
+  return {
+    ...pace,
+    pauses: [total + seconds, Math.max(longest, seconds), Math.max(second, Math.min(longest, seconds))],
   };
 }
 
@@ -51,7 +118,9 @@ export function measuredGain(pace: Pace): number {
 
 /** The mean pace to expect over the fraction that is `left`, pauses included. */
 export function forecast(pace: Pace, left: number): number {
-  const spans = unpack(pace);
+  const [before, length] = pace.detour;
+  // The job has come back from detours this long, so it is expected to come back again.
+  const spans = unpack(length <= pace.patience * PATIENCE ? levelled(pace, length, before) : pace);
   const doubtful = spans.length > 0 && isOutlier(paceOf(pace.newest), paceOf(steadyWindow(spans, pace)), pace);
   if (!doubtful) spans.push(pace.newest);
 
@@ -84,16 +153,6 @@ function steadyWindow(spans: readonly Span[], { noise, stride }: Pace): Span {
     window = longer;
   }
   return window;
-}
-
-function withoutOutlier(pace: Pace, after: number): Span {
-  const { newest } = pace;
-  if (pace.gains.length === 0) return newest;
-
-  const before = paceOf(steadyWindow(unpack(pace), pace));
-  const own = paceOf(newest);
-  const nearest = Math.min(Math.max(own, Math.min(before, after)), Math.max(before, after));
-  return isOutlier(own, nearest, pace) ? { seconds: before * newest.gain, gain: newest.gain } : newest;
 }
 
 function isOutlier(own: number, expected: number, { noise }: Pace): boolean {

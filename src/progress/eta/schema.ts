@@ -16,6 +16,8 @@ const pace = z
     noise: positive,
     stride: positive,
     pauses: z.tuple([z.number(), amount, amount]),
+    detour: z.tuple([amount, amount]),
+    patience: amount,
   })
   .refine(({ seconds, gains }) => seconds.length === gains.length, 'seconds and gains differ in length');
 

@@ -33,6 +33,23 @@ export function totalGain(spans: Spans): number {
   return spans.gains.reduce((sum, gain) => sum + gain, 0);
 }
 
+/** Gives `pace` to the newest spans that make up `gain`. */
+export function levelled(spans: Spans, gain: number, pace: number): Spans {
+  let left = gain;
+  const seconds = unpack(spans)
+    .reverse()
+    .map((span) => {
+      const covered = left > span.gain / 4;
+      left -= span.gain;
+      return covered ? pace * span.gain : span.seconds;
+    });
+  return { seconds: seconds.reverse(), gains: spans.gains };
+}
+
+export function totalSeconds(spans: Spans): number {
+  return spans.seconds.reduce((sum, seconds) => sum + seconds, 0);
+}
+
 /** When full, joins the two neighbours that are shortest for their age. No time or progress is lost. */
 export function append(spans: Spans, span: Span): Spans {
   const seconds = spans.seconds.concat(span.seconds);

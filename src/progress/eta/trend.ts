@@ -1,7 +1,7 @@
 import { join, paceOf, type Span } from './spans.js';
 
-/** One change of speed shows in at most two of the three slopes between four parts, so it is never a trend. */
-const PARTS = 4;
+/** A sudden change shows in at most two of the five slopes between six parts, so even two are not a trend. */
+const PARTS = 6;
 
 /** Change of pace per unit of progress: the gentlest slope between parts of the attempt, or 0 unless all agree. */
 export function sustainedSlope(spans: readonly Span[]): number {
@@ -18,7 +18,7 @@ export function sustainedSlope(spans: readonly Span[]): number {
 /** Parts hold whole spans, since splitting one would smear a single change over several parts. */
 function partition(spans: readonly Span[]): Span[] {
   // Single advances are too noisy to be compared.
-  if (spans.length < 3 * PARTS) return [];
+  if (spans.length < 2 * PARTS) return [];
 
   const parts: Span[] = [];
   let left = spans.reduce(join).gain;
