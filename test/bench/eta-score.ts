@@ -13,14 +13,13 @@ function resumed(trace: Trace): Trace {
   return rest.map(({ seconds, fraction }) => ({ seconds: seconds - start, fraction }));
 }
 
-/** A checkpoint is written after the row that reaches its 5%, so it delays the next one. */
+/** A checkpoint delays the row that reaches its 5%. There is none at 100%, where the run is over. */
 function paused(trace: Trace): Trace {
   const pause = 0.01 * (trace.at(-1)?.seconds ?? 0);
   let checkpoints = 0;
   return trace.map(({ seconds, fraction }) => {
-    const row = { seconds: seconds + checkpoints * pause, fraction };
-    checkpoints = Math.max(checkpoints, Math.floor(fraction * 20));
-    return row;
+    checkpoints = Math.max(checkpoints, Math.min(19, Math.floor(fraction * 20)));
+    return { seconds: seconds + checkpoints * pause, fraction };
   });
 }
 
