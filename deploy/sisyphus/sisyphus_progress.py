@@ -13,8 +13,10 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import glob
 import json
 import os
+import signal
 import sys
 import threading
 import time
@@ -138,9 +140,15 @@ class _Publisher:
                 return
             import ctypes
 
+            # Listed first: once the thread ends, its children pass to the job's main thread.
+            processes = _descendants(self._pid, str(self._sampler.native_id))
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(self._sampler.ident or 0), ctypes.py_object(_Interrupted)
             )
+            # srun waits for every process that holds the job's output open.
+            for pid in processes:
+                with contextlib.suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
             # Python aborts at exit if a daemon thread is caught in the middle of a print(),
             # so the interrupted call gets a moment to let go of the stream.
             self._sampler.join(_UNWIND_SECONDS)
@@ -238,6 +246,16 @@ def _has_own_method(job: Any) -> bool:
     default = getattr(sys.modules["sisyphus.job"].Job, "completed_fraction", None)
     method = getattr(job, "completed_fraction", None)
     return method is not None and getattr(method, "__func__", method) is not default
+
+
+def _descendants(pid: int, thread: str = "*") -> list[int]:
+    """Linux lists children by thread, which tells the method's processes from the task's."""
+    found: list[int] = []
+    for path in glob.glob(f"/proc/{pid}/task/{thread}/children"):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            for child in map(int, file.read().split()):
+                found += [child, *_descendants(child)]
+    return found
 
 
 def _unshare_working_directory() -> bool:

@@ -241,6 +241,19 @@ class Harmless(WorkerTest):
         )
         self.assertEqual((result.stdout, result.stderr), ("1\n", ""))
 
+    @unittest.skipUnless(Path("/proc/thread-self/children").exists(), "no list of children")
+    def test_processes_of_a_hung_call_are_ended_and_those_of_the_job_are_not(self) -> None:
+        # Like srun, work() waits until no process holds the output open.
+        result = self.work(
+            """
+            import subprocess
+            until(FILE.with_name("started").exists)
+            subprocess.Popen("sleep 0.4; echo job", shell=True)
+            """,
+            "os.system(f'(sleep 3; echo method) & touch {FILE.parent}/started; wait')",
+        )
+        self.assertEqual(result.stdout, "job\n")
+
     def test_busy_loop_is_ended(self) -> None:
         result = self.work(
             "until(lambda: calls and threading.active_count() == 1); print(calls)",
