@@ -10,7 +10,8 @@ const stop = new AbortController();
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const) {
   process.on(signal, () => {
     stop.abort();
-    setTimeout(() => process.exit(), STOP_DEADLINE_MS).unref();
+    // Not process.exit(), which would wait for a write to a state directory that hangs.
+    setTimeout(() => process.kill(process.pid, 'SIGKILL'), STOP_DEADLINE_MS).unref();
   });
 }
 // As in `… | head`.

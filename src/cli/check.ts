@@ -2,6 +2,7 @@ import { COLLECTOR_NAMES, createCollectors } from '../collectors/index.js';
 import { Runner } from '../collectors/runner.js';
 import { describeScope, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
+import { prepareStateDirectory } from '../state/state-file.js';
 import { printable } from '../util/text.js';
 import { diagnose, type Verdict } from './diagnosis.js';
 import { openSession, requireCommand, type Session } from './session.js';
@@ -35,7 +36,8 @@ function format([subject, { level, text, fix }]: Line): string {
 /** Tries each collector once. The exit code is 1 if one fails; warnings leave it 0. */
 export async function check(config: Config, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
-  const session = await openSession(config, stop, config['log.level'] === 'debug' ? 'debug' : 'silent');
+  if (config['state.dir']) await prepareStateDirectory(config['state.dir']);
+  const session = await openSession(config, stop, 'command');
   const runner = new Runner(createCollectors(session), session);
   stop.addEventListener('abort', () => runner.stop());
   try {

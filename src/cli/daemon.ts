@@ -49,7 +49,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
 
 export async function daemon(config: Config, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
-  const session = await openSession(config, stop);
+  const session = await openSession(config, stop, 'daemon');
   try {
     await serveUntilStopped(session, stop);
   } finally {

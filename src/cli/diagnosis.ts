@@ -59,7 +59,7 @@ function diagnoseJobs({ store, caller }: Context): Verdict[] {
 function diagnoseProgress({ store }: Context): Verdict[] {
   const { queue, progress } = store.snapshot;
   const jobs = (queue?.jobs ?? []).flatMap((job) => {
-    const known = progress?.get(job.attempt);
+    const known = progress?.jobs.get(job.attempt);
     return known && job.phase === 'running' ? [{ id: job.id, ...known }] : [];
   });
   if (jobs.length === 0) return [{ level: 'ok', text: 'no job is running, so there was nothing to read' }];

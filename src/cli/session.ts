@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { CollectorContext } from '../collectors/collector.js';
 import { currentCaller } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
@@ -5,6 +6,7 @@ import { Telemetry } from '../metrics/telemetry.js';
 import { type CommandName, createCommandRunner, isOnPath } from '../slurm/command.js';
 import { readSite } from '../slurm/site.js';
 import { Store } from '../snapshot/store.js';
+import { prepareStateDirectory } from '../state/state-file.js';
 import { systemClock } from '../util/clock.js';
 import { UserError } from '../util/errors.js';
 import { createLogger, OnceLog } from '../util/log.js';
@@ -24,12 +26,16 @@ export function requireCommand(command: CommandName, config: Config): void {
   );
 }
 
-export async function openSession(
-  config: Config,
-  stop: AbortSignal,
-  logLevel: string = config['log.level'],
-): Promise<Session> {
-  const log = await createLogger(logLevel, config['log.format']);
+/** A command other than the daemon reports through its own output, and only reads the state, which a daemon may own. */
+export async function openSession(config: Config, stop: AbortSignal, role: 'daemon' | 'command'): Promise<Session> {
+  const isDaemon = role === 'daemon';
+  const log = await createLogger(
+    isDaemon || config['log.level'] === 'debug' ? config['log.level'] : 'silent',
+    config['log.format'],
+  );
+  // The simulated cluster keeps apart, so that trying the demo cannot cost a real exporter its state.
+  const directory = config['state.dir'] && join(config['state.dir'], config.demo ? 'demo' : '');
+  if (directory && isDaemon) await prepareStateDirectory(directory);
   const demo = config.demo ? await (await import('../demo/start.js')).startDemo(config['demo.jobs']) : undefined;
   const telemetry = new Telemetry();
   const store = new Store();
@@ -49,6 +55,7 @@ export async function openSession(
     config: demo ? { ...config, all: config.all ?? true } : config,
     caller: currentCaller(),
     store,
+    state: directory ? { directory, readOnly: !isDaemon } : undefined,
     run,
     clock: systemClock,
     telemetry,

@@ -4,6 +4,7 @@ import type { Telemetry } from '../metrics/telemetry.js';
 import type { CommandName, RunCommand } from '../slurm/command.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
 import type { Store } from '../snapshot/store.js';
+import type { StateLocation } from '../state/state-file.js';
 import type { Clock } from '../util/clock.js';
 import type { Logger, OnceLog } from '../util/log.js';
 
@@ -31,6 +32,8 @@ export interface CollectorContext {
   readonly config: Config;
   readonly caller: Caller;
   readonly store: Store;
+  /** Set with --state.dir. */
+  readonly state: StateLocation | undefined;
   readonly run: RunCommand;
   readonly clock: Clock;
   readonly telemetry: Telemetry;

@@ -4,7 +4,10 @@ import { Quarantine } from '../progress/quarantine.js';
 import { ReaderPool, type Readers } from '../progress/reader/pool.js';
 import { Roster } from '../progress/roster.js';
 import { sourceSettings } from '../progress/settings.js';
+import { PROGRESS_STATE, type StoredJob } from '../progress/stored.js';
 import type { Progress, Tracker } from '../progress/tracker.js';
+import type { JobList } from '../snapshot/store.js';
+import { StateFile } from '../state/state-file.js';
 import { getOrCreate } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 import { type Bytes, bytesToText, printable } from '../util/text.js';
@@ -12,13 +15,23 @@ import type { Collector, CollectorContext, CollectResult } from './collector.js'
 
 /** With a very short interval, a round still gets this many seconds to reach every job. */
 const SHORTEST_ROUND = 30;
+const SHORTEST_READ_LIFE = 300;
 /** The rate cap is applied in slices this long, so that it does not come as one burst per second. */
 const RATE_SLICE_MS = 100;
 /** Worth a log line, because the job's owner meant to report progress and can put it right. */
-const LOGGED_PROBLEMS = new Set(['not_owner', 'not_regular', 'too_large', 'ambiguous', 'out_of_range', 'unreadable']);
+const LOGGED_PROBLEMS = new Set([
+  'not_owner',
+  'not_regular',
+  'too_large',
+  'ambiguous',
+  'out_of_range',
+  'unreadable',
+  'slow_pattern',
+]);
 
 /** What one round collects on its way. */
 interface Round {
+  readonly list: JobList;
   answered: number;
   unanswered: number;
   /** The jobs that had to leave each mount alone. */
@@ -42,11 +55,15 @@ export class ProgressCollector implements Collector {
   readonly #roster: Roster;
   readonly #probing = new Set<Bytes>();
   readonly #roundSeconds: number;
+  readonly #state: StateFile<StoredJob> | undefined;
+  #restored: Promise<void> | undefined;
+  #saved: Promise<unknown> | undefined;
 
   constructor(context: CollectorContext, readers: Readers = createReaderPool(context)) {
     const { config } = context;
     this.#context = context;
     this.#readers = readers;
+    this.#state = context.state && new StateFile(PROGRESS_STATE, context.state, context.once);
     this.#roster = new Roster((attempt) => this.#quarantine.forget(attempt));
     this.interval = config['collector.progress.interval'];
     this.#roundSeconds = Math.max(this.interval, SHORTEST_ROUND);
@@ -62,11 +79,13 @@ export class ProgressCollector implements Collector {
 
   async collect(signal: AbortSignal): Promise<CollectResult> {
     const { store, clock, config, telemetry } = this.#context;
+    this.#restored ??= this.#state?.load().then((jobs) => this.#roster.restore(jobs));
+    await this.#restored;
     const { queue } = store.snapshot;
     if (!queue?.isCurrent) return 'waiting';
     await this.#roster.sync(queue.jobs);
     const due = await this.#roster.startRound(config['progress.timeout'] / 10);
-    const round: Round = { answered: 0, unanswered: 0, avoided: new Map() };
+    const round: Round = { list: queue, answered: 0, unanswered: 0, avoided: new Map() };
 
     // Jobs that the round does not reach in its time go first in the next.
     const deadline = clock.steady() + this.#roundSeconds;
@@ -84,17 +103,19 @@ export class ProgressCollector implements Collector {
     telemetry.progressQueueLength.set(due.length - round.answered - round.unanswered);
     telemetry.progressHungReads.set(this.#quarantine.hungReads);
 
-    const progress = new Map<string, Progress>();
-    await forEachPaced(this.#roster.trackers, (tracker) => progress.set(tracker.job.attempt, tracker.progress));
-    store.update({ progress });
-    for (const [mount, jobs] of round.avoided) void this.#probe(mount, jobs);
+    const jobs = new Map<string, Progress>();
+    await forEachPaced(this.#roster.trackers, (tracker) => jobs.set(tracker.job.attempt, tracker.progress));
+    store.update({ progress: { jobs, maxAge: Math.max(SHORTEST_READ_LIFE, 3 * this.interval) } });
+    // Not awaited: a slow disk must not hold up the metrics.
+    this.#saved = this.#state?.save(() => this.#roster.toStored());
+    for (const [mount, waiting] of round.avoided) void this.#probe(mount, waiting);
     if (round.unanswered > 0 && round.answered === 0) throw new Error('no reader process could answer');
     return 'done';
   }
 
   async close(): Promise<void> {
     this.#queue.clear();
-    await this.#readers.close();
+    await Promise.all([this.#readers.close(), this.#saved]);
   }
 
   async #read(tracker: Tracker, round: Round): Promise<void> {
@@ -102,9 +123,12 @@ export class ProgressCollector implements Collector {
     const { attempt, id } = tracker.job;
     const started = clock.steady();
     const reply = await this.#readers.read(tracker.request(this.#quarantine.avoidFor(attempt)));
-    tracker.readAt = clock.steady();
-    tracker.readSeconds = tracker.readAt - started;
-    const outcome = tracker.update(reply);
+    tracker.triedAt = clock.steady();
+    tracker.readSeconds = tracker.triedAt - started;
+    const outcome = tracker.update(reply, {
+      polled: round.list.timestamp,
+      delay: tracker.triedAt - round.list.polledAt,
+    });
     telemetry.progressReads.inc({ outcome });
     round[outcome === 'reader_failed' ? 'unanswered' : 'answered']++;
 
@@ -112,9 +136,14 @@ export class ProgressCollector implements Collector {
     if (reply?.avoided !== undefined) getOrCreate(round.avoided, reply.avoided, (): string[] => []).push(attempt);
     // A suspect that no longer needs its mount would never be probed.
     else if (reply && reply.stuckOn === undefined) this.#quarantine.forget(attempt);
-    if (!LOGGED_PROBLEMS.has(outcome)) return;
-    const path = printable(bytesToText(tracker.progress.problem?.path ?? 'comment'));
-    once.warn(`${attempt} ${outcome}`, { job: id, path, cause: OUTCOMES[outcome] }, "cannot use a job's progress");
+    const problem = reply?.findings.find((finding) => LOGGED_PROBLEMS.has(finding.outcome));
+    if (!problem) return;
+    const fields = {
+      job: id,
+      path: printable(bytesToText(problem.path ?? 'comment')),
+      cause: OUTCOMES[problem.outcome],
+    };
+    once.warn(`${attempt} ${problem.outcome}`, fields, "cannot use a job's progress");
   }
 
   #onTimeout(attempt: string, mount: Bytes): void {

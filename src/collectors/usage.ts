@@ -1,7 +1,7 @@
 import { isPrivileged } from '../config/scope.js';
 import type { Job } from '../slurm/job.js';
 import { readLiveSteps } from '../slurm/sstat.js';
-import { memoryPressure } from '../snapshot/view.js';
+import { memoryPressure } from '../snapshot/risks.js';
 import { type Usage, UsageLedger } from '../usage/ledger.js';
 import { planCycle } from '../usage/turns.js';
 import { forEachPaced } from '../util/pace.js';

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { duration, integer, listenAddress, listOf, names, oneOf, path, toggle, urlPath } from './values.js';
+import { duration, integer, listenAddress, listOf, logPattern, names, oneOf, path, toggle, urlPath } from './values.js';
 
 export interface Setting<T = unknown> {
   readonly schema: z.ZodType<T>;
@@ -74,7 +74,20 @@ export const SETTINGS = {
     help: "Progress file, with Slurm's % patterns, relative to the job's working directory; repeatable",
   },
 
+  'progress.source.file': on('Read progress files'),
+  'progress.source.comment': on("Read progress from the job's comment"),
+  'progress.source.sisyphus': on("Read Sisyphus's job directories"),
+  'progress.source.log': on("Look for progress bars in the tail of the job's output"),
+  'progress.log-pattern': {
+    schema: listOf(logPattern),
+    placeholder: 'regex',
+    repeatable: true,
+    help: 'A further log line to recognise, with the named groups done and total, or percent; repeatable',
+  },
+
   'usage.max-jobs-per-cycle': count(100, 1, MANY, 'Most jobs that sstat is asked about per cycle'),
+
+  'state.dir': { schema: path, placeholder: 'dir', help: 'Keeps ETA history across restarts' },
 
   'log.level': {
     schema: oneOf('debug', 'info', 'warn', 'error'),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { compileLogPattern } from '../progress/logs/configured.js';
 
 // Each schema takes what YAML gives as well as the text of a flag or a variable.
 // Its message completes the sentence "… but it must be".
@@ -87,3 +88,14 @@ export const names: z.ZodType<string[]> = listOf(
     return list.every((name) => /^[^\s\p{Cc}-][^\s\p{Cc}]*$/u.test(name)) ? list : undefined;
   }),
 ).transform((lists) => [...new Set(lists.flat())]);
+
+export const logPattern: z.ZodType<string> = parsed(
+  'a valid regular expression with the groups (?<done>…) and (?<total>…), or (?<percent>…)',
+  (text) => {
+    try {
+      return compileLogPattern(text).source;
+    } catch {
+      return undefined;
+    }
+  },
+);

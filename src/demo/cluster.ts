@@ -68,10 +68,13 @@ export function runOf(demo: Demo, slot: number, generation: number): Run {
   const start = demo.epoch - age + generation * length;
   const node = 10 + (slot % 80);
   const task = String(generation * RUNNING_STORIES.length + index);
+  let array = story.inArray && generation >= 0 ? { id: pendingId(demo, set, 0), tasks: task } : undefined;
+  // Sisyphus submits everything as an array.
+  if (story.reports === 'sisyphus') array = { id: rawId, tasks: '1' };
   return {
     story,
     rawId,
-    array: story.inArray && generation >= 0 ? { id: pendingId(demo, set, 0), tasks: task } : undefined,
+    array,
     ...placeOf(demo, story, set),
     nodeList: story.nodes ? `sim[${node}-${node + story.nodes - 1}]` : `sim${node}`,
     submit: start - Math.round(noise(rawId) ** 3 * 4 * 3600),

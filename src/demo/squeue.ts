@@ -1,5 +1,6 @@
 import type { SqueueField } from '../slurm/squeue.js';
 import { type Demo, fractionAt, noise, pendingJobs, type Run, runningJobs, type SimulatedJob } from './cluster.js';
+import { outputOf } from './job-output.js';
 import { allocatedTres, filterOf, optionValue, slurmDuration } from './slurm-text.js';
 import type { PendingStory } from './stories.js';
 
@@ -45,6 +46,7 @@ function baseRow(demo: Demo, { story, rawId, array, user, partition, workDir, su
 
 function runningRow(demo: Demo, run: Run, now: number): Row {
   return Object.assign(baseRow(demo, run), {
+    ...outputOf(run),
     State: 'RUNNING',
     StartTime: run.start,
     TimeUsed: slurmDuration(now - run.start),

@@ -3,7 +3,7 @@ const HOUR = 3600;
 const GIB = 2 ** 30;
 
 /** How a simulated job reveals its progress. */
-export type Reporting = 'count' | 'percent' | 'json' | 'comment' | 'none';
+export type Reporting = 'count' | 'percent' | 'json' | 'comment' | 'tqdm' | 'sisyphus' | 'none';
 
 export interface Request {
   readonly name: string;
@@ -27,7 +27,6 @@ export interface RunningStory extends Request {
   readonly memoryShare: readonly [number, number];
   readonly cpuShare: number;
   readonly resumedAt?: number;
-  readonly resumable?: boolean;
   /** The running time at which it stops advancing. */
   readonly stallsAt?: number;
 }
@@ -87,8 +86,7 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
     needs: 7 * HOUR,
     age: 40 * MINUTE,
     resumedAt: 0.5,
-    resumable: true,
-    reports: 'json',
+    reports: 'sisyphus',
   },
   {
     ...CPU_JOB,
@@ -132,7 +130,7 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
     limit: 30 * MINUTE,
     needs: 20 * MINUTE,
     age: 19 * MINUTE,
-    reports: 'percent',
+    reports: 'tqdm',
   },
   { ...SWEEP, needs: 35 * MINUTE, age: 28 * MINUTE },
   { ...SWEEP, needs: 45 * MINUTE, age: 12 * MINUTE },

@@ -108,9 +108,40 @@ export const JOB_TABLE: Table<JobView> = {
     },
     {
       name: 'slurm_job_progress_info',
-      help: 'Always 1. source says where the progress comes from: file or comment.',
+      help: 'Always 1. source says where the progress comes from: file, comment, sisyphus or log.',
       labels: { source: ({ progress }) => progress?.source ?? '' },
       value: ({ progress }) => (progress?.source ? 1 : undefined),
+    },
+    {
+      name: 'slurm_job_progress_stalled_seconds',
+      help: 'Running time since the job last advanced, as of the last good read.',
+      value: ({ forecast }) => forecast?.stalled,
+    },
+    {
+      name: 'slurm_job_progress_interval_seconds',
+      help: "The job's usual gap between advances, allowing for its regular pauses.",
+      value: ({ forecast }) => forecast?.interval,
+    },
+    {
+      name: 'slurm_job_estimated_remaining_seconds',
+      help: 'Running time that the job still needs. Where the source is a log, it is a lower bound.',
+      value: ({ forecast }) => forecast?.remaining,
+    },
+    {
+      name: 'slurm_job_projected_overrun_seconds',
+      help: 'Elapsed plus remaining time, minus the limit. Negative is time to spare.',
+      value: ({ forecast }) => forecast?.overrun,
+    },
+    {
+      name: 'slurm_job_sisyphus_info',
+      help: 'Always 1, for a job that Sisyphus submitted. attempt counts from 1.',
+      labels: {
+        class: ({ progress }) => progress?.sisyphus?.class ?? '',
+        task: ({ progress }) => progress?.sisyphus?.task ?? '',
+        alias: ({ progress }) => progress?.sisyphus?.alias ?? '',
+        attempt: ({ progress }) => String(progress?.sisyphus?.attempt ?? ''),
+      },
+      value: ({ progress }) => (progress?.sisyphus ? 1 : undefined),
     },
   ],
 };

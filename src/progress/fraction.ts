@@ -118,7 +118,11 @@ export function parseProgressFile(content: Buffer, isTail = false): ParsedFracti
   const complete = lines.findLast((line) => line.trim() !== '');
   if (/^\s*\{|\n\{/.test(text)) return parseJsonContent(text);
 
-  if (complete !== undefined) return parseFraction(unterminated.endsWith('%') ? unterminated : complete);
+  if (complete !== undefined) {
+    // A last line without a line end is known to be whole if it ends in % or in the same total as the one before.
+    const total = /(?:\/| of ).+$/.exec(complete.trim())?.[0] ?? '%';
+    return parseFraction(unterminated.endsWith(total) ? unterminated : complete);
+  }
   // A lone value needs no line end, as from printf, but it may also be the start of a longer one.
   return HALF_WRITTEN.test(unterminated) ? { problem: 'incomplete' } : parseFraction(unterminated);
 }

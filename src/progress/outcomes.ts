@@ -11,7 +11,9 @@ export const OUTCOMES = {
   ambiguous: 'ambiguous: a bare 42 may be a percentage or a count, and 1,234 a decimal or a count; write 42% or 42/100',
   out_of_range: 'out of range: the fraction must be from 0 to 1, and the total above 0',
   unreadable: 'not in a known format; write 0.42, 42% or 42/100',
-  no_progress: 'shows no progress',
+  no_progress: 'shows no progress of the job as a whole',
+  not_applicable: 'does not apply to this job',
+  slow_pattern: 'a --progress.log-pattern ran out of time on it; simplify the pattern',
   io_error: 'the file system returned an error',
   timeout: 'the file system did not answer in time',
   skipped: 'not tried, because its file system is not answering',
@@ -32,4 +34,9 @@ const READ_FAILURES: ReadonlySet<Outcome> = new Set([
 /** "Could not read" says nothing about the job, so what was known before still stands. */
 export function isReadFailure(outcome: Outcome): boolean {
   return READ_FAILURES.has(outcome);
+}
+
+/** Whether it says more than that the job does not report this way. */
+export function isTelling(outcome: Outcome): boolean {
+  return outcome !== 'missing' && outcome !== 'no_progress' && outcome !== 'not_applicable';
 }

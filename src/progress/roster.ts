@@ -1,6 +1,7 @@
 import type { Job } from '../slurm/job.js';
 import { groupBy } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
+import type { StoredJob } from './stored.js';
 import { Tracker } from './tracker.js';
 
 /** One user's jobs are read this many at a time, so that one with very many cannot use up a round. */
@@ -9,6 +10,7 @@ const BATCH = 512;
 /** A tracker for each job that has started, for as long as squeue lists it. */
 export class Roster {
   readonly #onGone: (attempt: string) => void;
+  readonly #stored = new Map<string, StoredJob>();
   #trackers = new Map<string, Tracker>();
   /** The comments of jobs that have run before, by raw id. */
   #comments = new Map<number, string>();
@@ -31,14 +33,28 @@ export class Roster {
     await forEachPaced(jobs, (job) => {
       if (job.comment !== '') comments.set(job.rawId, job.comment);
       if (job.phase === 'pending' || job.phase === 'starting') return;
-      const tracker =
-        this.#trackers.get(job.attempt) ?? new Tracker(job, job.restarts ? this.#comments.get(job.rawId) : undefined);
+      const tracker = this.#trackers.get(job.attempt) ?? this.#create(job);
       tracker.job = job;
       trackers.set(job.attempt, tracker);
     });
     await forEachPaced(this.#trackers.keys(), (attempt) => trackers.has(attempt) || this.#onGone(attempt));
     this.#trackers = trackers;
     this.#comments = comments;
+    this.#stored.clear();
+  }
+
+  #create(job: Job): Tracker {
+    const inheritedComment = job.restarts ? this.#comments.get(job.rawId) : undefined;
+    return new Tracker(job, this.#stored.get(job.attempt) ?? { inheritedComment });
+  }
+
+  /** For the next `sync`, which drops those whose job has gone. */
+  restore(jobs: readonly StoredJob[]): void {
+    for (const job of jobs) this.#stored.set(job.attempt, job);
+  }
+
+  *toStored(): Generator<StoredJob> {
+    for (const tracker of this.trackers) yield tracker.toStored();
   }
 
   /**
@@ -56,7 +72,7 @@ export class Roster {
 }
 
 function inBatchesPerUser(trackers: Tracker[]): Tracker[] {
-  trackers.sort((a, b) => a.readAt - b.readAt);
+  trackers.sort((a, b) => a.triedAt - b.triedAt);
   let users = [...groupBy(trackers, ({ job }) => job.uid).values()];
   const ordered: Tracker[] = [];
   for (let start = 0; users.length > 0; start += BATCH) {

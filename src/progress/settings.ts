@@ -1,7 +1,11 @@
 import type { Config } from '../config/settings.js';
-import type { SourceSettings } from './sources/source.js';
+import { SOURCE_NAMES, type SourceSettings } from './sources/source.js';
 
 /** The part of the configuration that the sources get. */
 export function sourceSettings(config: Config): SourceSettings {
-  return { filePatterns: config['progress.file'] };
+  return {
+    enabled: SOURCE_NAMES.filter((name) => config[`progress.source.${name}`]),
+    filePatterns: config['progress.file'],
+    logPatterns: config['progress.log-pattern'] ?? [],
+  };
 }

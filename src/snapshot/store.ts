@@ -12,6 +12,13 @@ export interface JobList {
   readonly isCurrent: boolean;
 }
 
+export interface ProgressRound {
+  /** By attempt. */
+  readonly jobs: ReadonlyMap<string, Progress>;
+  /** Seconds after which a read no longer supports an ETA or a stall figure. */
+  readonly maxAge: number;
+}
+
 export interface UsageSweep {
   /** By attempt. */
   readonly samples: ReadonlyMap<string, Usage>;
@@ -27,8 +34,7 @@ export interface UsageSweep {
 export interface Snapshot {
   readonly site?: Site;
   readonly queue?: JobList;
-  /** By attempt. */
-  readonly progress?: ReadonlyMap<string, Progress>;
+  readonly progress?: ProgressRound;
   readonly usage?: UsageSweep;
 }
 

@@ -15,7 +15,7 @@ function setUp(flags = {}, read = inProcessReader(flags)) {
     context.list(jobs);
     await collector.collect(NEVER);
     await setImmediate();
-    return jobs.map(({ attempt }) => context.store.snapshot.progress.get(attempt));
+    return jobs.map(({ attempt }) => context.store.snapshot.progress.jobs.get(attempt));
   };
   return { context, round };
 }

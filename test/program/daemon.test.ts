@@ -8,7 +8,7 @@ import { standIn } from '../support/stand-in.js';
 
 /** Series whose value depends on when the test runs. */
 const VOLATILE =
-  /^((?:slurm_exporter_(?:collector_(?:duration|last)|commands|progress_reads|build|usage_sweep|rejected)|slurm_job_usage_time)\S*) \S+$/gm;
+  /^((?:slurm_exporter_(?:collector_(?:duration|last)|commands|progress_reads|build|usage_sweep|rejected)|slurm_job_(?:usage_time|progress_stalled))\S*) \S+$/gm;
 
 test('the golden scrape', async () => {
   const WorkDir = scratch();
@@ -118,6 +118,12 @@ describe('--demo', () => {
       expect(progress(scrape, 'on-track')).toBeGreaterThan(progress(first, 'on-track')),
     );
     expect(progress(later, 'stalled')).toBe(progress(first, 'stalled'));
+    await exporter.until(({ all, value }) => {
+      expect(value('slurm_job_projected_overrun_seconds', of('overrunning')) / 3600).toBeCloseTo(3, 0);
+      expect(value('slurm_job_projected_overrun_seconds', of('on-track'))).toBeLessThan(0);
+      expect(value('slurm_job_progress_stalled_seconds', of('stalled'))).toBeGreaterThan(3600);
+      expect(new Set(all('slurm_job_progress_info').map(({ labels }) => labels.source)).size).toBe(4);
+    });
     await exporter.stop();
     expect(readdirSync(TMPDIR)).toEqual([]);
   });

@@ -8,7 +8,7 @@ import { START } from './squeue-rows.js';
 export const NEVER = new AbortController().signal;
 
 /** A collector's surroundings, with a clock that the test moves. `answer(command, args)` gives a command's output. */
-export function testContext({ flags = {}, answer = () => '', uid = 0 } = {}) {
+export function testContext({ flags = {}, answer = () => '', uid = 0, state = undefined } = {}) {
   const lines = [];
   const log = pino({ level: 'info' }, { write: (line) => lines.push(JSON.parse(line)) });
   const clock = { now: 0, step: 0, wall: () => START + clock.now + clock.step, steady: () => clock.now };
@@ -17,6 +17,7 @@ export function testContext({ flags = {}, answer = () => '', uid = 0 } = {}) {
     config: loadConfig(flags, {}),
     caller: { uid, name: 'user1' },
     store,
+    state,
     run: async (command, args, parser) => {
       parser.write(Buffer.from(await answer(command, args), 'latin1'));
       return parser.end('');

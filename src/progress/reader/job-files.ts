@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { codeOf } from '../../util/errors.js';
 import type { Bytes } from '../../util/text.js';
 import { isReadFailure, type Problem } from '../outcomes.js';
-import type { FileResult, FileSpec, JobFiles } from '../sources/source.js';
+import type { Excerpt, FileResult, FileSpec, JobFiles } from '../sources/source.js';
 import { type MountResolver, type OnMount, toPath } from './mounts.js';
 import type { ReadReply, ReadRequest } from './protocol.js';
 
@@ -50,6 +50,17 @@ function stampOf(stats: Stats): string {
   return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
+function isWatched<T>({ stamp, result }: Entry, spec: FileSpec<T>): boolean {
+  if (stamp === undefined) return false;
+  return spec.watch === undefined || ('value' in result && spec.watch(result.value as T));
+}
+
+function excerptOf<T>(known: Entry | undefined, stats: Stats, start: number): Excerpt<T> {
+  const [inode, size = 0] = known?.stamp?.split(':').map(Number) ?? [];
+  const previous = known && 'value' in known.result ? (known.result.value as T) : undefined;
+  return { start, previous, previousSize: inode === stats.ino && size < stats.size ? size : 0 };
+}
+
 /** One job's files for the length of one read. An unchanged file costs one stat, and a missing one nothing until a probe. */
 export class GuardedFiles implements JobFiles {
   readonly #request: ReadRequest;
@@ -57,8 +68,8 @@ export class GuardedFiles implements JobFiles {
   readonly #mounts: MountResolver;
   readonly #before: Map<Bytes, Entry>;
   readonly #after = new Map<Bytes, Entry>();
+  readonly #failures = new Map<string, FileResult<never>>();
   #watching = false;
-  #failed = false;
   #stuckOn: Bytes | undefined;
   #avoided: Bytes | undefined;
 
@@ -70,25 +81,30 @@ export class GuardedFiles implements JobFiles {
   }
 
   async read<T>(path: Bytes, spec: FileSpec<T>): Promise<FileResult<T>> {
-    let entry = this.#after.get(path);
-    if (entry) return entry.result as FileResult<T>;
-    entry = this.#before.get(path);
+    const key = `${spec.kind} ${path}`;
+    const done = this.#after.get(key)?.result ?? this.#failures.get(key);
+    if (done) return done as FileResult<T>;
+    let entry = this.#before.get(key);
     try {
-      if (entry === undefined || entry.stamp !== undefined || this.#request.probe) {
+      if (entry === undefined || isWatched(entry, spec) || this.#request.probe)
         entry = await this.#look(path, spec, entry);
-      }
     } catch (error) {
-      // What was known of the file stays, and it is tried again in the next round.
-      this.#failed = this.#watching = true;
-      return { problem: problemOf(error) };
+      const failure = { problem: problemOf(error) };
+      // A file that only probes look at is not worth losing what is known of it.
+      if (entry === undefined || isWatched(entry, spec)) {
+        this.#watching = true;
+        this.#failures.set(key, failure);
+        return failure;
+      }
     }
-    this.#after.set(path, entry);
-    this.#watching ||= entry.stamp !== undefined;
+    this.#after.set(key, entry);
+    this.#watching ||= isWatched(entry, spec);
     return entry.result as FileResult<T>;
   }
 
   summary(): Pick<ReadReply, 'memo' | 'watching' | 'stuckOn' | 'avoided'> {
-    const entries = this.#failed ? new Map([...this.#before, ...this.#after]) : this.#after;
+    // After a failure, all that was known stays for the next try.
+    const entries = this.#failures.size > 0 ? new Map([...this.#before, ...this.#after]) : this.#after;
     return {
       memo: JSON.stringify([...entries]),
       watching: this.#watching,
@@ -104,13 +120,20 @@ export class GuardedFiles implements JobFiles {
       return Promise.reject(new Refused('skipped'));
     }
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
+      let hasAnswered = false;
+      const giveUp = (): void => {
+        if (hasAnswered) return;
         this.#stuckOn = mount;
         reject(new Refused('timeout'));
-      }, this.#timeoutMs);
+      };
+      // If this process was the slow one, the answer is waiting, and comes in before the immediate.
+      const timer = setTimeout(() => setImmediate(giveUp), this.#timeoutMs);
       operation()
         .then(resolve, reject)
-        .finally(() => clearTimeout(timer));
+        .finally(() => {
+          hasAnswered = true;
+          clearTimeout(timer);
+        });
     });
   };
 
@@ -129,7 +152,7 @@ export class GuardedFiles implements JobFiles {
       if (known?.stamp === stamp) return known;
       this.#check(stats, spec);
       if (this.#isLeftover(stats, spec)) return { mount, isLink, stamp, result: { problem: 'leftover' } };
-      return { mount, isLink, ...(await this.#load(path, mount, spec)) };
+      return { mount, isLink, ...(await this.#load(path, mount, spec, known)) };
     } catch (error) {
       const problem = problemOf(error);
       // A lack of permission is usually there to stay, unless the file could be read before.
@@ -149,7 +172,12 @@ export class GuardedFiles implements JobFiles {
     return spec.thisAttempt === true && stats.mtimeMs / 1000 < (this.#request.job.startTime ?? 0) - CLOCK_SLACK;
   }
 
-  async #load<T>(path: Bytes, mount: Bytes, spec: FileSpec<T>): Promise<Pick<Entry, 'stamp' | 'result'>> {
+  async #load<T>(
+    path: Bytes,
+    mount: Bytes,
+    spec: FileSpec<T>,
+    known: Entry | undefined,
+  ): Promise<Pick<Entry, 'stamp' | 'result'>> {
     const file = await this.#onMount(mount, () => open(toPath(path), OPEN_FLAGS));
     try {
       // Again, on the descriptor: the owner can swap the file between the two calls.
@@ -160,7 +188,7 @@ export class GuardedFiles implements JobFiles {
       const { bytesRead } = await this.#onMount(mount, () => file.read(buffer, 0, buffer.length, position));
       // A short read means that the file was truncated meanwhile, and half a number is a wrong number.
       const content = buffer.subarray(0, bytesRead === buffer.length ? bytesRead : 0);
-      const value = spec.parse(content, position > 0 && content.length > 0);
+      const value = spec.parse(content, excerptOf(known, stats, content.length > 0 ? position : 0));
       return { stamp: stampOf(stats), result: { value, writtenAt: stats.mtimeMs / 1000 } };
     } finally {
       // After a timeout the whole process goes, and the descriptor with it.

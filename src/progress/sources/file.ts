@@ -1,13 +1,14 @@
 import { expandFilePattern } from '../../slurm/file-pattern.js';
 import { textToBytes } from '../../util/text.js';
 import { type ParsedFraction, parseProgressFile } from '../fraction.js';
-import type { FileSpec, Source } from './source.js';
+import { type FileSpec, findingOf, type Source, TAIL_BYTES } from './source.js';
 
-const PROGRESS_FILE: FileSpec<ParsedFraction> = {
-  limit: 64 * 1024,
+export const PROGRESS_FILE: FileSpec<ParsedFraction> = {
+  kind: 'progress',
+  limit: TAIL_BYTES,
   tail: true,
   thisAttempt: true,
-  parse: parseProgressFile,
+  parse: (content, { start }) => parseProgressFile(content, start > 0),
 };
 
 /** A file that the job writes for the purpose. */
@@ -17,12 +18,8 @@ export const fileSource: Source = {
     for (const pattern of settings.filePatterns) {
       const path = expandFilePattern(textToBytes(pattern), job);
       const file = await files.read(path, PROGRESS_FILE);
-      if ('problem' in file) yield { path, outcome: file.problem };
-      else if ('problem' in file.value) yield { path, outcome: file.value.problem };
-      else {
-        if (file.value.resumable) learn({ resumable: true });
-        yield { path, outcome: 'ok', reading: { fraction: file.value.fraction, writtenAt: file.writtenAt } };
-      }
+      if ('value' in file && 'fraction' in file.value && file.value.resumable) learn({ resumable: true });
+      yield findingOf(path, file);
     }
   },
 };

@@ -1,9 +1,11 @@
 import { commentSource } from './comment.js';
 import { fileSource } from './file.js';
+import { logSource } from './log.js';
+import { sisyphusSource } from './sisyphus.js';
 import type { Facts, Finding, Source, SourceContext, SourceName } from './source.js';
 
 /** In order of rank: the first that answers wins. */
-export const SOURCES: readonly Source[] = [fileSource, commentSource];
+const SOURCES: readonly Source[] = [fileSource, commentSource, sisyphusSource, logSource];
 
 export type SourceFinding = Finding & { readonly source: SourceName };
 
@@ -17,7 +19,9 @@ export async function searchSources(base: Omit<SourceContext, 'learn'>): Promise
   const findings: SourceFinding[] = [];
   const facts: Facts = {};
   const context: SourceContext = { ...base, learn: (learnt) => Object.assign(facts, learnt) };
-  for (const source of SOURCES) {
+  const sources = SOURCES.filter(({ name }) => base.settings.enabled.includes(name));
+  for (const source of sources) await source.describe?.(context);
+  for (const source of sources) {
     for await (const finding of source.find(context)) {
       findings.push({ ...finding, source: source.name });
       if (finding.outcome === 'ok') return { findings, facts };

@@ -1,22 +1,31 @@
 import type { PatternJob } from '../../slurm/file-pattern.js';
 import type { Job } from '../../slurm/job.js';
 import type { Bytes } from '../../util/text.js';
+import type { ParsedFraction } from '../fraction.js';
 import type { Problem } from '../outcomes.js';
 
 /** The `source` label. */
-export type SourceName = 'file' | 'comment';
+export const SOURCE_NAMES = ['file', 'comment', 'sisyphus', 'log'] as const;
+export type SourceName = (typeof SOURCE_NAMES)[number];
 
 /** The part of a job that the reader process gets. */
 export type JobRef = PatternJob & Pick<Job, 'uid' | 'gid' | 'startTime' | 'comment' | 'stdOut' | 'stdErr'>;
 
 export interface SourceSettings {
+  readonly enabled: readonly SourceName[];
   readonly filePatterns: readonly string[];
+  /** The admin's regular expressions. */
+  readonly logPatterns: readonly string[];
 }
 
 export interface Reading {
   readonly fraction: number;
   /** Unix time, where the source can tell. */
   readonly writtenAt?: number;
+  /** Readings with different values measure different things, and give no rate together. */
+  readonly series?: number;
+  /** The fraction when this attempt started, where that is on record. */
+  readonly baseline?: number;
 }
 
 /** The result of looking in one place. It never holds a file's content. */
@@ -25,19 +34,41 @@ export type Finding = { readonly path?: Bytes } & (
   | { readonly outcome: Problem }
 );
 
+export interface SisyphusFacts {
+  readonly class: string;
+  readonly task: string;
+  readonly alias?: string;
+  readonly attempt?: number;
+}
+
 /** What a source learns about a job besides its progress. */
 export interface Facts {
   readonly resumable?: boolean;
+  readonly sisyphus?: SisyphusFacts;
+}
+
+/** Where some content stands in its file, and what was there before. */
+export interface Excerpt<T> {
+  /** The offset of its first byte. */
+  readonly start: number;
+  /** What `parse` gave last time. */
+  readonly previous: T | undefined;
+  /** The file's size at the last look; 0 unless it is the same file, and has grown since. */
+  readonly previousSize: number;
 }
 
 export interface FileSpec<T> {
+  /** Tells apart two readings of one file. */
+  readonly kind: string;
   readonly limit: number;
   /** Of a larger file, read the last `limit` bytes. Without this, it is refused. */
   readonly tail?: boolean;
   /** Refuse a file that was last written before this attempt of the job started. */
   readonly thisAttempt?: boolean;
   /** Runs only when the file has changed. The result must survive JSON. */
-  parse(content: Buffer, isTail: boolean): T;
+  parse(content: Buffer, excerpt: Excerpt<T>): T;
+  /** Whether the file is worth a stat in every round, or only in probes. By default it is. */
+  watch?(value: T): boolean;
 }
 
 export type FileResult<T> = { readonly value: T; readonly writtenAt: number } | { readonly problem: Problem };
@@ -51,12 +82,22 @@ export interface SourceContext {
   readonly job: JobRef;
   readonly files: JobFiles;
   readonly settings: SourceSettings;
-  /** Records a fact, whether or not this source gives the progress. */
   learn(facts: Facts): void;
 }
 
 export interface Source {
   readonly name: SourceName;
+  /** Learns what holds whichever source gives the progress. */
+  describe?(context: SourceContext): Promise<void>;
   /** Yields a finding for each place it looks. It is not resumed after an `ok`. */
   find(context: SourceContext): AsyncIterable<Finding> | Iterable<Finding>;
+}
+
+export const TAIL_BYTES = 64 * 1024;
+
+/** The finding for a file that holds nothing but a fraction. */
+export function findingOf(path: Bytes, file: FileResult<ParsedFraction>, baseline?: number): Finding {
+  if ('problem' in file) return { path, outcome: file.problem };
+  if ('problem' in file.value) return { path, outcome: file.value.problem };
+  return { path, outcome: 'ok', reading: { fraction: file.value.fraction, writtenAt: file.writtenAt, baseline } };
 }

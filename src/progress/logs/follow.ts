@@ -1,0 +1,88 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Excerpt } from '../sources/source.js';
+import { type Bar, Bars } from './bars.js';
+import { matchConfigured } from './configured.js';
+import { followKeras, type KerasPosition, kerasSighting, RANK, sightingIn } from './formats.js';
+
+/** What has been made of a log so far. */
+export interface LogState {
+  /** Where the first line begins that has not been seen whole. */
+  readonly offset: number;
+  readonly seen: readonly Bar[];
+  readonly dropped: readonly number[];
+  readonly keras?: KerasPosition;
+  readonly main?: Bar;
+  /** The main bar is on the last line, so the file's time is that of its last advance. */
+  readonly isLatest?: boolean;
+  /** The log had a bar and is empty now, as just after it was rotated. */
+  readonly isEmptied?: boolean;
+  /** The configured patterns ran out of time on this log, and are not tried on it again. */
+  readonly isTooSlow?: boolean;
+}
+
+const LONGEST_LINE = 2000;
+const CURSOR_UP = '\u001b[A';
+/** What Slurm writes to standard error when it ends an attempt. */
+const END_OF_ATTEMPT = /\*\*\* JOB \d+ ON \S+ CANCELLED AT /;
+
+function afterLastBreak(content: Buffer): number {
+  return Math.max(content.lastIndexOf(0x0a), content.lastIndexOf(0x0d)) + 1;
+}
+
+/** Whole lines that could hold a count, each with its terminator, and an empty one for each other line with text. */
+function linesOf(content: Buffer, skipFirst: boolean): string[] {
+  const lines = content.toString('utf8').match(/[^\r\n]+[\r\n]?|^[\r\n]/g) ?? [];
+  return lines
+    .slice(skipFirst ? 1 : 0)
+    .filter((line) => line.trim() !== '')
+    .map((line) => {
+      // A trailing cursor-up marks an inner bar.
+      if (line.length > LONGEST_LINE || line.includes(CURSOR_UP) || !/\d/.test(line)) return '';
+      return (line.includes('\u001b') ? stripVTControlCharacters(line) : line)
+        .replaceAll('\b', '')
+        .replace(/^\ufeff/, '');
+    });
+}
+
+/** Takes in what is new in a log's tail. */
+export function followLog(content: Buffer, excerpt: Excerpt<LogState>, patterns: readonly string[]): LogState {
+  const { start, previous, previousSize } = excerpt;
+  const continues = previousSize > 0;
+  // Without a previous state, the earlier bytes are those of an earlier attempt.
+  const offset = continues ? (previous?.offset ?? previousSize) : 0;
+  const lines = linesOf(content.subarray(Math.max(offset - start, 0)), offset < start);
+  const matched = previous?.isTooSlow ? 'too_slow' : matchConfigured(patterns, lines);
+  const configured = typeof matched === 'string' ? undefined : matched;
+  // A bar that can no longer be followed would look stalled.
+  const followed = (previous?.seen ?? []).filter(({ rank }) => configured || rank !== RANK.configured);
+
+  let bars = new Bars(continues ? followed : [], previous?.dropped ?? []);
+  let keras = continues ? previous?.keras : undefined;
+  let lastKey = previous?.isLatest ? previous.main?.key : undefined;
+  for (const [index, line] of lines.entries()) {
+    lastKey = undefined;
+    if (line === '') continue;
+    if (line.includes('CANCELLED') && END_OF_ATTEMPT.test(line)) {
+      [bars, keras] = [new Bars([], []), undefined];
+      continue;
+    }
+    const position = followKeras(keras, line);
+    const sighting =
+      configured?.[index] ?? (position && position !== keras ? kerasSighting(position) : sightingIn(line));
+    keras = position;
+    if (sighting) lastKey = bars.add(sighting);
+  }
+
+  const { seen, dropped, main } = bars;
+  const lastBreak = afterLastBreak(content);
+  return {
+    offset: Math.max(offset, lastBreak > 0 ? start + lastBreak : 0),
+    seen,
+    dropped,
+    keras,
+    main,
+    isLatest: main && main.key === lastKey,
+    isEmptied: (content.length === 0 && (previous?.main !== undefined || previous?.isEmptied)) || undefined,
+    isTooSlow: matched === 'too_slow' || undefined,
+  };
+}

@@ -1,0 +1,171 @@
+import { createReadStream } from 'node:fs';
+import { mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { z } from 'zod';
+import { codeOf, messageOf, UserError } from '../util/errors.js';
+import type { OnceLog } from '../util/log.js';
+import { VERSION } from '../util/version.js';
+
+/** A file in --state.dir is JSON lines: a header with the format's version, the rows, and a line that counts them. */
+export interface StateFormat<Row> {
+  readonly name: string;
+  /** Raise it when a row changes, and have `row` convert the older shapes. */
+  readonly version: number;
+  readonly row: z.ZodType<Row>;
+  /** Adjusts a row that the release `writer` stored. */
+  readonly adopt?: (row: Row, writer: string) => Row;
+}
+
+export interface StateLocation {
+  readonly directory: string;
+  /** For commands that run beside a daemon. */
+  readonly readOnly: boolean;
+}
+
+const HEADER = z.object({ format: z.string(), version: z.number().int().positive(), writer: z.string().default('') });
+const TRAILER = z.strictObject({ rows: z.number() });
+const CHUNK_CHARACTERS = 2 ** 17;
+
+class NewerFormat extends Error {}
+
+/** A wrong path is the user's to fix. A full disk is not, and must not keep the exporter from starting. */
+export async function prepareStateDirectory(directory: string): Promise<void> {
+  const probe = join(directory, `probe.${process.pid}.tmp`);
+  try {
+    await mkdir(directory, { recursive: true, mode: 0o700 });
+    await writeFile(probe, '');
+    await rm(probe);
+  } catch (error) {
+    if (codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT') return;
+    throw new UserError(
+      `cannot write to ${directory} (${codeOf(error)}); set --state.dir to a directory that this user owns`,
+    );
+  }
+}
+
+export class StateFile<Row> {
+  readonly #format: StateFormat<Row>;
+  readonly #directory: string;
+  readonly #path: string;
+  readonly #once: OnceLog;
+  #mayWrite: boolean;
+  #saving: Promise<boolean> = Promise.resolve(true);
+  #next: (() => Iterable<Row>) | undefined;
+
+  constructor(format: StateFormat<Row>, { directory, readOnly }: StateLocation, once: OnceLog) {
+    this.#format = format;
+    this.#directory = directory;
+    this.#path = join(directory, `${format.name}.jsonl`);
+    this.#mayWrite = !readOnly;
+    this.#once = once;
+  }
+
+  /** Never throws. A file that cannot be used gives no rows, and is set aside. */
+  async load(): Promise<Row[]> {
+    if (this.#mayWrite) await this.#removeUnfinished().catch(() => {});
+    try {
+      return await this.#read();
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT' && this.#mayWrite) await this.#setAside(error);
+      return [];
+    }
+  }
+
+  /** Replaces the file atomically, and resolves to whether that worked. Calls during a save share the next one. */
+  save(rows: () => Iterable<Row>): Promise<boolean> {
+    const isQueued = this.#next !== undefined;
+    this.#next = rows;
+    if (isQueued) return this.#saving;
+    this.#saving = this.#saving.then(() => {
+      const latest = this.#next ?? rows;
+      this.#next = undefined;
+      return this.#mayWrite && this.#write(latest());
+    });
+    return this.#saving;
+  }
+
+  async #read(): Promise<Row[]> {
+    const { name, version, row, adopt } = this.#format;
+    const input = createReadStream(this.#path);
+    const rows: Row[] = [];
+    let header: z.infer<typeof HEADER> | undefined;
+    let last: unknown;
+    try {
+      for await (const line of createInterface({ input })) {
+        if (last !== undefined) {
+          const parsed = row.parse(last);
+          rows.push(adopt?.(parsed, header?.writer ?? '') ?? parsed);
+        }
+        if (header) last = JSON.parse(line);
+        header ??= HEADER.parse(JSON.parse(line));
+        if (header.version > version) throw new NewerFormat();
+      }
+    } finally {
+      input.destroy();
+    }
+    if (header?.format !== name || TRAILER.parse(last).rows !== rows.length) throw new Error('rows are missing');
+    return rows;
+  }
+
+  async #setAside(error: unknown): Promise<void> {
+    const isNewer = error instanceof NewerFormat;
+    const cause = isNewer ? 'a newer release wrote it' : (codeOf(error) ?? 'it is corrupt');
+    const movedTo = `${this.#path}.${isNewer ? 'newer' : 'corrupt'}-${Date.now()}-${process.pid}`;
+    try {
+      await rename(this.#path, movedTo);
+      this.#once.warn(this.#path, { file: this.#path, movedTo, cause }, 'set aside a state file, and started afresh');
+    } catch {
+      this.#mayWrite = false;
+      this.#once.warn(
+        this.#path,
+        { file: this.#path, cause },
+        'cannot use or move a state file, so this state is not saved',
+      );
+    }
+  }
+
+  /** What `kill -9` during a save leaves behind. */
+  async #removeUnfinished(): Promise<void> {
+    const unfinished = new RegExp(`^${this.#format.name}\\.jsonl\\.\\d+\\.tmp$`);
+    for (const name of await readdir(this.#directory)) if (unfinished.test(name)) await rm(join(this.#directory, name));
+  }
+
+  *#chunks(rows: Iterable<Row>): Generator<string> {
+    let text = `${JSON.stringify({ format: this.#format.name, version: this.#format.version, writer: VERSION })}\n`;
+    let count = 0;
+    for (const row of rows) {
+      text += `${JSON.stringify(row)}\n`;
+      count++;
+      if (text.length < CHUNK_CHARACTERS) continue;
+      yield text;
+      text = '';
+    }
+    yield `${text}${JSON.stringify({ rows: count })}\n`;
+  }
+
+  async #write(rows: Iterable<Row>): Promise<boolean> {
+    const unfinished = `${this.#path}.${process.pid}.tmp`;
+    try {
+      await mkdir(this.#directory, { recursive: true, mode: 0o700 });
+      const file = await open(unfinished, 'w', 0o600);
+      try {
+        await writeFile(file, this.#chunks(rows));
+        await file.sync();
+      } finally {
+        await file.close();
+      }
+      await rename(unfinished, this.#path);
+      return true;
+    } catch (error) {
+      await rm(unfinished, { force: true }).catch(() => {});
+      const fields = { file: this.#path, cause: messageOf(error) };
+      this.#once.warn(
+        `${this.#path} ${codeOf(error)}`,
+        fields,
+        'cannot save the state; the metrics go on, and it is tried again',
+      );
+      return false;
+    }
+  }
+}

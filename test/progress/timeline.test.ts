@@ -1,0 +1,88 @@
+import { describe, expect, test } from 'vitest';
+import { scratch } from '../support/scratch.js';
+import { START } from '../support/squeue-rows.js';
+import { watchedJob } from '../support/watched-job.js';
+
+const FILE = 'slurm-3.progress';
+
+/** From 50%, 1% every 100 s, for 400 s. Each write is read 25 s late. */
+async function steady(options, skew = 0) {
+  const watched = watchedJob(options);
+  for (let step = 1; step <= 4; step++) {
+    await watched.look(100 * step - 5);
+    watched.write(FILE, `${50 + step}%`, 100 * step + skew);
+    // The search for a missing file has slowed down by now.
+    await watched.look(100 * step + 25);
+  }
+  return watched;
+}
+
+test('a resumed job is timed by its writes, and overruns', async () => {
+  const seen = await (await steady()).look(430);
+  expect(seen).toMatchObject({ fraction: 0.54, stalled: 30, interval: 100, remaining: 4570, overrun: 1400 });
+});
+
+test('suspension is left out', async () => {
+  const { look, write } = await steady();
+  expect(await look(5000, { elapsed: 450, State: 'SUSPENDED' })).toMatchObject({ stalled: 25, remaining: 4550 });
+  write(FILE, '55%', 9050);
+  expect(await look(9060, { elapsed: 510 })).toMatchObject({ stalled: 10, interval: 100, remaining: 4490 });
+});
+
+test('a requeue starts afresh, and the leftover file does not count', async () => {
+  const { look, write } = await steady();
+  const requeued = { RestartCnt: 1, StartTime: START + 1000 };
+  expect((await look(1010, { ...requeued, elapsed: 10 })).fraction).toBeUndefined();
+  write(FILE, '1%', 1020);
+  expect(await look(1030, { ...requeued, elapsed: 30 })).toMatchObject({
+    fraction: 0.01,
+    remaining: undefined,
+    stalled: 10,
+  });
+});
+
+test('a job that cannot be read keeps its fraction, and loses its ETA and stall figure until it can', async () => {
+  const { look, reader } = await steady();
+  const { read } = reader;
+  reader.read = async (request) => read({ ...request, avoid: JSON.parse(request.memo).map(([, { mount }]) => mount) });
+  const unread = await look(440);
+  expect([unread.fraction, unread.remaining, unread.stalled]).toEqual([0.54, undefined, undefined]);
+  reader.read = read;
+  expect(await look(450)).toMatchObject({ remaining: 4550, stalled: 50 });
+});
+
+test("a file server's clock that is a day ahead gives no false rate", async () => {
+  const { remaining, stalled } = await (await steady({}, 86_400)).look(430);
+  expect([remaining, stalled]).toEqual([expect.closeTo(4595, -1), 5]);
+});
+
+test.each([3600, -3600])('a step of %d s in the local clock gives no false rate', async (step) => {
+  const { look, write, context } = await steady();
+  context.clock.step = step;
+  await look(495);
+  write(FILE, '55%', 500);
+  const { remaining, stalled } = await look(505);
+  expect(remaining / 4495).toBeCloseTo(1, 1);
+  expect(stalled).toBeLessThanOrEqual(10);
+});
+
+test('the first sight of a comment is not an advance', async () => {
+  const { look } = watchedJob();
+  await look(3590, { Comment: 'progress=10%' });
+  for (const hour of [1, 2]) await look(3600 * hour, { Comment: `progress=${10 + 10 * hour}%` });
+  expect((await look(10_800, { Comment: 'progress=40%' })).remaining).toBeCloseTo(6 * 3600, -1);
+});
+
+describe('with a state directory', () => {
+  test('a restart loses no ETA and resets no stall clock', async () => {
+    const state = { directory: scratch(), readOnly: false };
+    const first = await steady({ state });
+    // Touched, but not advanced.
+    first.write(FILE, '54%', 440);
+    const before = await first.look(450);
+    await first.collector.close();
+    const after = await watchedJob({ state, directory: first.directory }).look(450);
+    expect(after).toMatchObject({ remaining: before.remaining, stalled: 50, interval: 100 });
+    expect((await watchedJob({ directory: first.directory }).look(450)).remaining).toBeUndefined();
+  });
+});

@@ -1,0 +1,43 @@
+import { appendFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { ProgressCollector } from '../../src/collectors/progress.js';
+import { slurmDuration } from '../../src/demo/slurm-text.js';
+import { viewOf } from '../../src/snapshot/view.js';
+import { NEVER, testContext } from './context.js';
+import { inProcessReader, poolOf } from './reading.js';
+import { scratch } from './scratch.js';
+import { job, START } from './squeue-rows.js';
+
+/** One job under the real collector and sources, on a clock that the test moves. Times are seconds since it started. */
+export function watchedJob({ fields = {}, flags = {}, state = undefined, directory = scratch() } = {}) {
+  const context = testContext({ flags, state });
+  const reader = { read: inProcessReader(flags) };
+  const collector = new ProgressCollector(
+    context,
+    poolOf((request) => reader.read(request)),
+  );
+  const touch = (put) => (name, content, time) => {
+    const path = resolve(directory, name);
+    mkdirSync(dirname(path), { recursive: true });
+    put(path, content);
+    utimesSync(path, START + time, START + time);
+  };
+  return {
+    directory,
+    context,
+    collector,
+    reader,
+    write: touch(writeFileSync),
+    append: touch(appendFileSync),
+    /** A poll and a round at this time. */
+    look: async (time, { elapsed = time, ...more } = {}) => {
+      context.clock.now = time;
+      const base = { WorkDir: directory, StdOut: 'out', StdErr: 'out', TimeUsed: slurmDuration(elapsed) };
+      const current = job(3, { ...base, ...fields, ...more });
+      context.list([current]);
+      await collector.collect(NEVER);
+      const { progress, forecast, resumable } = viewOf(current, context.store.snapshot, time);
+      return { ...progress, ...forecast, resumable };
+    },
+  };
+}
