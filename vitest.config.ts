@@ -7,9 +7,19 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**'],
+          exclude: ['test/e2e/**', 'test/integration/**'],
           setupFiles: ['test/support/seed.ts'],
           testTimeout: 60_000,
+        },
+      },
+      {
+        // Real Chromium, Prometheus, MongoDB and the like, but no Slurm.
+        test: {
+          name: 'integration',
+          include: ['test/integration/**/*.test.ts'],
+          fileParallelism: false,
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
         },
       },
       {

@@ -64,7 +64,7 @@ function diagnoseProgress({ store }: Context): Verdict[] {
   });
   if (jobs.length === 0) return [{ level: 'ok', text: 'no job is running, so there was nothing to read' }];
   const reporting = jobs.filter(({ fraction }) => fraction !== undefined).length;
-  const text = `${reporting} of ${plural(jobs.length, 'running job')} report progress`;
+  const text = `progress is known for ${reporting} of ${plural(jobs.length, 'running job')}`;
   const verdicts: Verdict[] = [
     reporting > 0 ? { level: 'ok', text } : { level: 'warn', text, fix: `add this to a job script: ${PROGRESS_LINE}` },
   ];

@@ -89,6 +89,20 @@ export function generationAt(demo: Demo, slot: number, time: number): number {
   return Math.max(Math.floor((time - start) / (end - start)), -PAST_RUNS);
 }
 
+export function* endedJobs(demo: Demo, from: number, to: number): Generator<Run> {
+  for (let slot = 0; slot < demo.size; slot++) {
+    for (let generation = generationAt(demo, slot, from - 1); ; generation++) {
+      const run = runOf(demo, slot, generation);
+      if (run.end > to) break;
+      if (run.end >= from) yield run;
+    }
+  }
+}
+
+export function priorityOf({ rawId }: SimulatedJob): number {
+  return 1000 + Math.round(9000 * noise(rawId + 0.25));
+}
+
 export function* runningJobs(demo: Demo, now: number): Generator<Run> {
   for (let slot = 0; slot < demo.size; slot++) yield runOf(demo, slot, generationAt(demo, slot, now));
 }

@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import type { CommandName } from '../slurm/command.js';
 import type { Demo } from './cluster.js';
+import { sacct } from './sacct.js';
 import { squeue } from './squeue.js';
 import { sstat } from './sstat.js';
 
@@ -19,6 +20,7 @@ function scontrol(demo: Demo): string[] {
 const COMMANDS: Record<CommandName, (demo: Demo, args: readonly string[], now: number) => Iterable<string>> = {
   squeue,
   sstat,
+  sacct,
   scontrol,
 };
 

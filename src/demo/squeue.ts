@@ -1,12 +1,13 @@
 import type { SqueueField } from '../slurm/squeue.js';
-import { type Demo, fractionAt, noise, pendingJobs, type Run, runningJobs, type SimulatedJob } from './cluster.js';
+import { type Demo, fractionAt, pendingJobs, priorityOf, type Run, runningJobs, type SimulatedJob } from './cluster.js';
 import { outputOf } from './job-output.js';
 import { allocatedTres, filterOf, optionValue, slurmDuration } from './slurm-text.js';
 import type { PendingStory } from './stories.js';
 
 type Row = Record<SqueueField, string | number>;
 
-function baseRow(demo: Demo, { story, rawId, array, user, partition, workDir, submit }: SimulatedJob): Row {
+function baseRow(demo: Demo, job: SimulatedJob): Row {
+  const { story, rawId, array, user, partition, workDir, submit } = job;
   const tasks = array?.tasks.includes('-') ? `[${array.tasks}]` : array?.tasks;
   return {
     JobID: rawId,
@@ -23,7 +24,7 @@ function baseRow(demo: Demo, { story, rawId, array, user, partition, workDir, su
     QOS: 'normal',
     State: 'PENDING',
     Reason: 'None',
-    PriorityLong: 1000 + Math.round(9000 * noise(rawId + 0.25)),
+    PriorityLong: priorityOf(job),
     RestartCnt: 0,
     SubmitTime: submit,
     StartTime: 'N/A',

@@ -6,7 +6,7 @@ import { codeOf } from '../util/errors.js';
 import { formatDuration } from '../util/format.js';
 import { cut, printable } from '../util/text.js';
 
-export type CommandName = 'squeue' | 'sstat' | 'scontrol';
+export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol';
 export type CommandOutcome = 'success' | 'error' | 'timeout' | 'not_found' | 'too_large';
 
 export class CommandError extends Error {

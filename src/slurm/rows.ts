@@ -45,6 +45,12 @@ export class RowSplitter {
     this.#rest = Buffer.from(this.#rest.subarray(-this.#terminator.length));
   }
 
+  /** Whether the stream was cut off. Whole lines after the last row, such as a banner, do not count. */
+  endsInsideRow(delimiter: string): boolean {
+    const leftover = this.leftover();
+    return leftover === undefined || leftover.includes(delimiter) || /[^\n]$/.test(leftover);
+  }
+
   /** What followed the last terminator, or undefined if that was too long to keep. */
   leftover(): Bytes | undefined {
     return this.#dropping ? undefined : this.#rest.toString('latin1');

@@ -4,7 +4,14 @@ import { filterArguments, type JobFilter } from './filter.js';
 import { type Job, phaseOf, reasonCode } from './job.js';
 import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter } from './rows.js';
 import { allocatedGpus, allocatedMemory, parseTres, requestedGpus } from './tres.js';
-import { countArrayTasks, optionalText, parseInteger, parseSlurmDuration, realTimeLimit } from './values.js';
+import {
+  countArrayTasks,
+  optionalText,
+  parseCount,
+  parseInteger,
+  parseSlurmDuration,
+  realTimeLimit,
+} from './values.js';
 
 /** Fields that every release from 21.08 on has. */
 export const SQUEUE_FIELDS = [
@@ -58,11 +65,6 @@ export function squeueArguments(filter: JobFilter, delimiter: string): string[] 
   return ['--noheader', '--all', '--noconvert', ...filterArguments(filter), '-O', format];
 }
 
-/** A pending job's count can be a range, `2-4`. It gets at least the lower end. */
-function lowerBound(text: string): number | undefined {
-  return parseInteger(text.replace(/^(\d+)-\d+$/, '$1'));
-}
-
 function parseJob(columns: readonly Bytes[]): Job {
   const raw = (field: SqueueField): Bytes => columns[COLUMN[field]] ?? '';
   const text = (field: SqueueField): string => bytesToText(optionalText(raw(field)));
@@ -87,7 +89,7 @@ function parseJob(columns: readonly Bytes[]): Job {
   else if (hetJobId) id = `${hetJobId}+${integer('HetJobOffset') ?? 0}`;
 
   const tres = parseTres(raw('tres-alloc'));
-  const nodes = lowerBound(raw('NumNodes'));
+  const nodes = parseCount(raw('NumNodes'));
   const restarts = integer('RestartCnt');
   const startTime = integer('StartTime') || undefined;
   return {
@@ -115,7 +117,7 @@ function parseJob(columns: readonly Bytes[]): Job {
     elapsed: phase === 'pending' ? undefined : parseSlurmDuration(raw('TimeUsed')),
     timeLimit: realTimeLimit(parseSlurmDuration(raw('TimeLimit'))),
     nodes,
-    cpus: lowerBound(raw('NumCPUs')),
+    cpus: parseCount(raw('NumCPUs')),
     // Where GPUs are not a tracked resource, only the request shows them.
     gpus:
       allocatedGpus(tres) ?? (requestedGpus(raw('tres-per-job')) || requestedGpus(raw('tres-per-node')) * (nodes ?? 1)),
@@ -167,11 +169,10 @@ export function squeueParser(delimiter: string, onRejected: OnRejectedRow): Outp
   return {
     write: (chunk) => splitter.write(chunk),
     end: (stderr) => {
-      const leftover = splitter.leftover();
-      if (leftover === undefined || leftover.includes(delimiter) || /[^\n]$/.test(leftover)) {
+      if (splitter.endsInsideRow(delimiter)) {
         throw new CommandError('error', "squeue's output stops in the middle of a row");
       }
-      if (leftover.trim() !== '') reject('a line is not a row');
+      if (splitter.leftover()?.trim()) reject('a line is not a row');
       if (jobs.size === 0 && rejected > 0) throw new CommandError('error', 'squeue printed no row that can be read');
       if (/slurm_load_jobs error/.test(stderr)) throw new CommandError('error', `squeue failed: ${lastLine(stderr)}`);
       const unknownUsers = [...stderr.matchAll(/Invalid user: (\S+)/g)].map((match) => match[1] ?? '');

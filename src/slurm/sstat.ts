@@ -2,7 +2,7 @@ import { getOrCreate } from '../util/collections.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { type OnRejectedRow, RowError, RowSplitter } from './rows.js';
 import { parseTres } from './tres.js';
-import { parseInteger, parseSize, parseSlurmDuration } from './values.js';
+import { parseInteger, parseSize, parseSlurmDuration, plausible } from './values.js';
 
 /** What one step uses now, over all its tasks and nodes. */
 export interface StepUsage {
@@ -19,11 +19,6 @@ export interface StepUsage {
 export type LiveSteps = ReadonlyMap<number, ReadonlyMap<string, StepUsage>>;
 
 export const SSTAT_FIELDS = ['JobID', 'NTasks', 'MaxRSS', 'TRESUsageInTot'] as const;
-
-/** A step without a sample holds 2^64 in some fields, in one unit or another. */
-function plausible(value: number | undefined): number | undefined {
-  return value !== undefined && value < 2 ** 53 ? value : undefined;
-}
 
 function parseStep(maxRss: string, usage: string): StepUsage {
   const tres = parseTres(usage);

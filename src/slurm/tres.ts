@@ -1,5 +1,5 @@
 import { sumKnown } from '../util/collections.js';
-import { parseInteger, parseSize } from './values.js';
+import { parseInteger, parseSize, plausible } from './values.js';
 
 /** Trackable resources: `cpu=4,mem=600M,gres/gpu=2`. */
 export type Tres = ReadonlyMap<string, string>;
@@ -15,7 +15,7 @@ export function parseTres(text: string): Tres {
 
 /** Whole-job memory. `mem=0` asks for all of each node, which is not a known amount. */
 export function allocatedMemory(tres: Tres): number | undefined {
-  return parseSize(tres.get('mem') ?? '') || undefined;
+  return plausible(parseSize(tres.get('mem') ?? '')) || undefined;
 }
 
 /** `gres/gpu=2,gres/gpu:a100=2` is two GPUs. Some sites list only the typed entries. */

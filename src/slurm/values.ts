@@ -15,6 +15,16 @@ export function parseInteger(text: string): number | undefined {
   return /^\d{1,15}$/.test(text) ? Number(text) : unreadable('number', text);
 }
 
+/** Nodes, CPUs or tasks. Before a job starts it can be a range, `2-4`, of which the job gets at least the lower end. */
+export function parseCount(text: string): number | undefined {
+  return parseInteger(text.replace(/^(\d+)-\d+$/, '$1'));
+}
+
+/** Slurm holds 2^63 or 2^64 in some fields that are not set, in one unit or another. */
+export function plausible(value: number | undefined): number | undefined {
+  return value !== undefined && value < 2 ** 53 ? value : undefined;
+}
+
 /** Seconds, from `4:59`, `1:02:03`, `2-17:56:34` or `00:24.041`. */
 export function parseSlurmDuration(text: string): number | undefined {
   const match = /^(?:(?:(\d{1,15})-)?(\d{1,9}):)?(\d{1,9}):(\d\d(?:\.\d+)?)$/.exec(text);

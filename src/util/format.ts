@@ -17,3 +17,12 @@ export function formatDuration(seconds: number): string {
   }
   return (seconds < 0 ? '-' : '') + parts.join(' ');
 }
+
+const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'] as const;
+
+/** `512 MiB`, `1.5 GiB`. */
+export function formatBytes(bytes: number): string {
+  let [value, power] = [bytes, 0];
+  for (; value >= 1023.5 && power < SIZE_UNITS.length - 1; power++) value /= 1024;
+  return `${Number(value.toFixed(value < 100 ? 1 : 0))} ${SIZE_UNITS[power]}`;
+}

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fast, startExporter } from '../support/exporter.js';
+import { cleanUps, startPrometheus } from '../support/prometheus.js';
 import { as, cancelAll, submit } from './support/cluster.js';
-import { cleanUps, startPrometheus } from './support/prometheus.js';
 
 const cleanUp = cleanUps();
 let prometheus = null;

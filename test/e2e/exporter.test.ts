@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { fast, runProgram, startExporter } from '../support/exporter.js';
+import { cleanUps, startPrometheus } from '../support/prometheus.js';
 import { eventually, put } from '../support/scratch.js';
 import {
   as,
@@ -16,7 +17,6 @@ import {
   USER2,
   without,
 } from './support/cluster.js';
-import { cleanUps, startPrometheus } from './support/prometheus.js';
 
 const MIB = 2 ** 20;
 const REPORT = 'echo 3/8 > slurm-$SLURM_JOB_ID.progress; sleep 600';

@@ -13,7 +13,10 @@ export function logPaths(job: JobRef): Bytes[] {
     const pattern = isDefault ? 'slurm-%A_%a.out' : shown;
     // Where all of an array's tasks write to one file, a bar in it could be any task's.
     const isShared = isTask && !/%\d*[ajJ]/.test(pattern);
-    return pattern === '' || pattern === '/dev/null' || isShared ? [] : [expandFilePattern(pattern, job)];
+    if (pattern === '' || pattern === '/dev/null' || isShared) return [];
+    // A script that came on standard input is shown as `sbatch`, but up to 22.05 at least its `%x` has no name.
+    const names = job.nameBytes === 'sbatch' ? [job.nameBytes, '(null)'] : [job.nameBytes];
+    return names.map((nameBytes) => expandFilePattern(pattern, { ...job, nameBytes }));
   });
   const workerLog = sisyphusLayout(job)?.workerLog;
   return [...new Set(workerLog === undefined ? paths : [workerLog, ...paths])];

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
-import { eventually } from '../../support/scratch.js';
+import { eventually } from './scratch.js';
 
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');

@@ -1,0 +1,72 @@
+import type { SacctField } from '../slurm/sacct-row.js';
+import { type Demo, endedJobs, memoryAt, noise, priorityOf, type Run } from './cluster.js';
+import { outputOf } from './job-output.js';
+import { allocatedTres, filterOf, optionValue, slurmDuration } from './slurm-text.js';
+
+type Row = Partial<Record<SacctField, string | number>>;
+
+interface Ending {
+  readonly state: string;
+  readonly exitCode: string;
+  readonly elapsed: number;
+  readonly memory: number;
+}
+
+/** A run that the demo showed live ends as it was seen to. Earlier ones vary, so that a report has something to show. */
+function endingOf(demo: Demo, run: Run): Ending {
+  const { story, start, end, rawId } = run;
+  const vary = (salt: number, spread: number): number => (end > demo.epoch ? 1 : 1 - spread * noise(rawId + salt));
+  const memory = Math.round(memoryAt(run, end) * vary(0.1, 0.3));
+  const elapsed = Math.round((end - start) * vary(0.2, 0.3));
+  const luck = vary(0.3, 1);
+  if (memory > story.memory) return { state: 'OUT_OF_MEMORY', exitCode: '0:125', elapsed, memory: story.memory };
+  if (luck < 0.08) return { state: 'FAILED', exitCode: '1:0', elapsed: Math.round(elapsed * luck * 10), memory };
+  if (luck < 0.12) return { state: 'CANCELLED by 1001', exitCode: '0:0', elapsed: Math.round(elapsed / 2), memory };
+  if (end - start >= story.limit && luck > 0.5)
+    return { state: 'TIMEOUT', exitCode: '0:0', elapsed: story.limit, memory };
+  return { state: 'COMPLETED', exitCode: '0:0', elapsed, memory };
+}
+
+function rowsOf(demo: Demo, run: Run): Row[] {
+  const { story, rawId, array, end } = run;
+  const { state, exitCode, elapsed, memory } = endingOf(demo, run);
+  const { cpus, nodes = 1 } = story;
+  const id = array ? `${array.id}_${array.tasks}` : rawId;
+  const cpu = slurmDuration(elapsed * cpus * story.cpuShare * (1 - 0.15 * noise(rawId + 0.4)), true);
+  const shared = {
+    ExitCode: exitCode,
+    Start: end - elapsed,
+    End: end,
+    ElapsedRaw: elapsed,
+    NCPUS: cpus,
+    NNodes: nodes,
+    TotalCPU: cpu,
+  };
+  const submit = run.submit + (end - elapsed - run.start);
+  const held = noise(rawId + 0.6) < 0.2 ? Math.round((run.start - run.submit) / 2) : 0;
+  return [
+    {
+      ...shared,
+      ...{ JobIDRaw: rawId, JobID: id, JobName: outputOf(run).Name, State: state, Priority: priorityOf(run) },
+      ...{ User: run.user, UID: demo.uid, Account: story.account, Partition: run.partition },
+      ...{ Submit: submit, Eligible: submit + held, TimelimitRaw: story.limit / 60 },
+      ...{ ReqMem: `${story.memory / 2 ** 20}M`, ReqTRES: allocatedTres(story), AllocTRES: allocatedTres(story) },
+    },
+    {
+      ...shared,
+      ...{ JobIDRaw: `${rawId}.0`, JobID: `${id}.0`, State: /TIMEOUT|CANCELLED/.test(state) ? 'CANCELLED' : state },
+      ...{ NTasks: nodes, MaxRSS: Math.round(memory / nodes), TRESUsageInTot: `cpu=${cpu},energy=0,mem=${memory}` },
+    },
+  ];
+}
+
+export function* sacct(demo: Demo, args: readonly string[], now: number): Generator<string> {
+  const fields = (optionValue(args, '-o') ?? '').split(',') as SacctField[];
+  const delimiter = optionValue(args, '--delimiter');
+  const [from = 0, to = 0] = ['-S', '-E'].map((flag) => Number(optionValue(args, flag)?.replace('uts', '')));
+  const isWanted = filterOf(args);
+  for (const run of endedJobs(demo, from, Math.min(to, now))) {
+    if (!isWanted(run)) continue;
+    for (const row of rowsOf(demo, run)) yield `${fields.map((field) => `${row[field] ?? ''}${delimiter}`).join('')}\n`;
+  }
+}

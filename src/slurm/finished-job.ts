@@ -1,0 +1,85 @@
+/** The states in which an attempt has ended, with the code that `sacct --state` takes for each. */
+export const END_STATES = {
+  boot_fail: 'BF',
+  cancelled: 'CA',
+  completed: 'CD',
+  deadline: 'DL',
+  failed: 'F',
+  node_fail: 'NF',
+  out_of_memory: 'OOM',
+  preempted: 'PR',
+  requeued: 'RQ',
+  timeout: 'TO',
+} as const;
+
+export type EndState = keyof typeof END_STATES;
+
+/** What a job's steps used. Slurm samples memory, so a short job or step reads too low, or not at all. */
+export interface FinalUsage {
+  /** The largest sum over steps that ran side by side, over all tasks and nodes. */
+  readonly memoryPeak: number | undefined;
+  /** The fullest node held at most this. With several nodes it is a bound, as sacct does not say where tasks ran. */
+  readonly memoryNodeBound: number | undefined;
+  /** The fullest node held at least this. */
+  readonly memoryTaskPeak: number | undefined;
+  readonly cpuSeconds: number | undefined;
+  /** The longest that a step ran without one memory sample; 0 if every step has one. */
+  readonly unsampledSeconds: number;
+  /** Any step was killed for memory, whatever the job's state. */
+  readonly outOfMemory: boolean;
+  /** A step's end has not reached the database yet, so the figures are still to come. */
+  readonly hasOpenSteps: boolean;
+}
+
+/** One attempt that has ended. Times are in seconds, memory in bytes; undefined means that Slurm does not say. */
+export interface FinishedJob extends FinalUsage {
+  /** What users type: `123`, `123_4` or `123+1`. Tasks that were cancelled before they started share the array's number. */
+  readonly id: string;
+  readonly rawId: number;
+  /** Differs for each run of a requeued job, and for an id that is used again. */
+  readonly attempt: string;
+  /** The job's own id outside an array. */
+  readonly arrayJobId: string;
+  /** 1, or how many of an array's tasks were cancelled together before they started. */
+  readonly tasks: number;
+  readonly user: string;
+  readonly name: string;
+  readonly account: string;
+  /** A comma list if it was cancelled while pending in several. */
+  readonly partition: string;
+  readonly comment: string;
+  readonly state: EndState;
+  /** Exit status and signal: `1:0`. */
+  readonly exitCode: string;
+  readonly priority: number | undefined;
+  readonly submitTime: number;
+  readonly eligibleTime: number | undefined;
+  /** This, `waited` and `elapsed` are undefined for a job that never started. */
+  readonly startTime: number | undefined;
+  readonly endTime: number;
+  /** From submit to eligible. */
+  readonly held: number | undefined;
+  /** From eligible to start. */
+  readonly waited: number | undefined;
+  readonly elapsed: number | undefined;
+  readonly timeLimit: number | undefined;
+  readonly cpus: number | undefined;
+  readonly nodes: number | undefined;
+  readonly gpus: number;
+  /** Requested for the whole job. */
+  readonly memory: number | undefined;
+}
+
+export function attemptKey(rawId: number, submitTime: number): string {
+  return `${rawId}/${submitTime}`;
+}
+
+/** Undefined where either is unknown, or the whole is 0. */
+export function shareOf(part: number | undefined, whole: number | undefined): number | undefined {
+  return part === undefined || !whole ? undefined : part / whole;
+}
+
+/** CPU time as a share of what the allocated CPUs could have given. */
+export function cpuEfficiency({ cpuSeconds, cpus, elapsed }: FinishedJob): number | undefined {
+  return shareOf(cpuSeconds, (cpus ?? 0) * (elapsed ?? 0));
+}

@@ -1,0 +1,65 @@
+import { maxKnown, sumKnown } from '../util/collections.js';
+import type { FinalUsage } from './finished-job.js';
+
+/** One step row of sacct. */
+export interface Step {
+  /** The batch script, or another step that lasts as long as the job. */
+  readonly spansJob: boolean;
+  readonly start: number;
+  /** Undefined while it runs. */
+  readonly end: number | undefined;
+  readonly tasks: number;
+  readonly nodes: number;
+  /** The sum of its tasks' peaks. */
+  readonly memory: number | undefined;
+  readonly taskPeak: number | undefined;
+  readonly cpuSeconds: number | undefined;
+  readonly outOfMemory: boolean;
+}
+
+/** Times are whole seconds. Within one, steps end first, then those of no length come and go, and then steps start. */
+const ORDER = { end: 0, instant: 1, start: 2 } as const;
+
+/** The largest sum of `amountOf` over steps that ran at the same time. */
+function largestSum(steps: readonly Step[], amountOf: (step: Step) => number): number {
+  const events: [time: number, order: number, amount: number][] = [];
+  let held = 0;
+  for (const step of steps) {
+    const { start, end = start } = step;
+    const amount = amountOf(step);
+    if (step.spansJob) held += amount;
+    else if (end <= start) events.push([start, ORDER.instant, amount]);
+    else events.push([start, ORDER.start, amount], [end, ORDER.end, -amount]);
+  }
+  let peak = held;
+  for (const [, order, amount] of events.sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
+    peak = Math.max(peak, held + amount);
+    if (order !== ORDER.instant) held += amount;
+  }
+  return peak;
+}
+
+/** Each of the step's other nodes had at least one task, and that is all that sacct tells of the layout. */
+function mostOnOneNode({ memory = 0, taskPeak, tasks, nodes }: Step): number {
+  return nodes > 1 && taskPeak ? Math.min(memory, taskPeak * Math.max(tasks - nodes + 1, 1)) : memory;
+}
+
+/** `isWhole` is false if a step's row could not be read. A sum that lacks a step would be a wrong number. */
+export function usageOfSteps(steps: readonly Step[], totalCpu: number | undefined, isWhole: boolean): FinalUsage {
+  const hasOpenSteps = steps.some(({ end }) => end === undefined);
+  const isKnown = isWhole && !hasOpenSteps;
+  const hasMemory = isKnown && steps.some(({ memory }) => memory);
+  const unsampled = steps.filter(({ memory, spansJob }) => !memory && !spansJob);
+  return {
+    memoryPeak: hasMemory ? largestSum(steps, ({ memory = 0 }) => memory) : undefined,
+    memoryNodeBound: hasMemory ? largestSum(steps, mostOnOneNode) : undefined,
+    memoryTaskPeak: hasMemory ? maxKnown(steps.map(({ taskPeak }) => taskPeak)) : undefined,
+    // TotalCPU is zero by a bug in some releases of 25.05 and 25.11.
+    cpuSeconds: hasOpenSteps
+      ? undefined
+      : totalCpu || (isWhole ? sumKnown(steps.map(({ cpuSeconds }) => cpuSeconds)) : undefined),
+    unsampledSeconds: maxKnown(unsampled.map(({ start, end = start }) => end - start)) ?? 0,
+    outOfMemory: steps.some(({ outOfMemory }) => outOfMemory),
+    hasOpenSteps,
+  };
+}
