@@ -1,0 +1,12 @@
+import { find } from './dom.js';
+import { explore } from './report/explorer.js';
+import { readReport } from './report/table.js';
+import { countJobs, formatTime } from './report/units.js';
+
+const { about, table } = readReport();
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+const range = `${formatTime(about.since)} to ${formatTime(about.until)} (${timeZone})`;
+find('#summary').textContent = [countJobs(table.size), range, about.scope].filter(Boolean).join(' · ');
+find('#demo').hidden = !about.isDemo;
+find(table.size === 0 ? '#empty' : 'main').hidden = false;
+if (table.size > 0) explore(table);

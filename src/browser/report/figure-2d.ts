@@ -1,0 +1,99 @@
+import type { Data, Layout } from 'plotly.js-dist-min';
+import { binsOf } from './bins.js';
+import { axisLayout, baseLayout, countPoints, type Figure, markerColour, type Scene, themeColour } from './figure.js';
+import type { Group } from './groups.js';
+import { type Axis, coordinates, valueAlong } from './scale.js';
+import { countJobs, formatValue } from './units.js';
+
+/** SVG is sharper, and slow beyond this. */
+const WEBGL_FROM = 3000;
+const SVG_LIMIT = 20_000;
+const SMALL_MARKERS_FROM = 10_000;
+const GUIDE_POINTS = 200;
+const PADDING = 0.03;
+
+/** One job in this many is drawn. */
+export function sampleStep(scene: Scene, hasWebGl: boolean): number {
+  return hasWebGl ? 1 : Math.ceil(countPoints(scene) / SVG_LIMIT);
+}
+
+function points(scene: Scene, hasWebGl: boolean): Data[] {
+  const step = sampleStep(scene, hasWebGl);
+  const isCrowded = countPoints(scene) >= WEBGL_FROM;
+  const size = countPoints(scene) < SMALL_MARKERS_FROM ? 7 : 4;
+  return scene.groups.map((group) => {
+    const rows = group.rows.filter((_, index) => index % step === 0);
+    return {
+      type: hasWebGl && isCrowded ? 'scattergl' : 'scatter',
+      mode: 'markers',
+      x: coordinates(scene.x, rows),
+      y: coordinates(scene.y, rows),
+      customdata: rows,
+      hoverinfo: 'none',
+      marker: { ...markerColour(scene, { ...group, rows }), size, opacity: 0.7 },
+    };
+  });
+}
+
+function histogram(side: 'x' | 'y', scene: Scene, { rows, colour }: Group): Data {
+  const { unit, column } = scene[side];
+  const bins = binsOf(scene[side], rows);
+  const middles = bins.map(({ from, to }) => (from + to) / 2 / unit.size);
+  const counts = bins.map(({ count }) => count);
+  const describe = (value: number): string => formatValue(column.kind, value);
+  return {
+    type: 'bar',
+    ...(side === 'x'
+      ? { x: middles, y: counts, yaxis: 'y2' }
+      : { x: counts, y: middles, xaxis: 'x2', orientation: 'h' }),
+    width: bins.map(({ from, to }) => (0.9 * (to - from)) / unit.size),
+    hovertext: bins.map(({ from, to, count }) => `${describe(from)} to ${describe(to)}: ${countJobs(count)}`),
+    hoverinfo: 'text',
+    marker: { color: scene.shade ? themeColour('muted') : colour, opacity: 0.85, line: { width: 0 } },
+  };
+}
+
+/** y = x. It has many points because it is a curve when only one axis is logarithmic. */
+function guide({ x, y }: Scene): Data[] {
+  const [low, high] = [Math.max(x.low, y.low), Math.min(x.high, y.high)];
+  if (x.column.kind !== y.column.kind || x.column.kind === 'count' || low > high) return [];
+  const shared = { ...x, low, high, isLog: x.isLog || y.isLog };
+  const inner = Array.from({ length: GUIDE_POINTS + 1 }, (_, index) => valueAlong(shared, index / GUIDE_POINTS));
+  const ends = [x, y].map((axis) => [valueAlong(axis, -PADDING), valueAlong(axis, 1 + PADDING)] as const);
+  const values = [Math.max(...ends.map(([from]) => from)), ...inner, Math.min(...ends.map(([, to]) => to))].map(
+    (value) => value / x.unit.size,
+  );
+  const line = { color: themeColour('muted'), width: 1, dash: 'dash' } as const;
+  return [{ type: 'scatter', mode: 'lines', name: 'y = x', x: values, y: values, line, hoverinfo: 'skip' }];
+}
+
+/** Fixed, so that hiding a group does not move the others. */
+function rangeOf(axis: Axis): [number, number] {
+  const at = (share: number): number => {
+    const value = valueAlong(axis, share) / axis.unit.size;
+    return axis.isLog ? Math.log10(value) : value;
+  };
+  return [at(-PADDING), at(1 + PADDING)];
+}
+
+export function figure2d(scene: Scene, hasWebGl: boolean): Figure {
+  const { x, y, groups } = scene;
+  const margin = {
+    title: { text: 'Jobs' },
+    gridcolor: themeColour('grid'),
+    zeroline: false,
+    fixedrange: true,
+    nticks: 3,
+  };
+  const layout: Partial<Layout> = {
+    ...baseLayout(scene),
+    margin: { l: 70, r: 10, t: 28, b: 50 },
+    barmode: 'stack',
+    xaxis: { ...axisLayout(x), range: rangeOf(x), domain: [0, 0.86], automargin: true, minorloglabels: 'complete' },
+    yaxis: { ...axisLayout(y), range: rangeOf(y), domain: [0, 0.81], automargin: true, minorloglabels: 'complete' },
+    xaxis2: { ...margin, domain: [0.875, 1], anchor: 'y' },
+    yaxis2: { ...margin, domain: [0.835, 1], anchor: 'x' },
+  };
+  const histograms = groups.flatMap((group) => [histogram('x', scene, group), histogram('y', scene, group)]);
+  return { data: [...points(scene, hasWebGl), ...guide(scene), ...histograms], layout };
+}

@@ -1,0 +1,46 @@
+import type { NumberKind } from '../../report/fields.js';
+import type { PageAbout, PageRow } from '../../report/html-data.js';
+
+interface ColumnOf<Kind, Value> {
+  readonly key: string;
+  readonly title: string;
+  readonly kind: Kind;
+  readonly values: Value[];
+}
+
+export type TextColumn = ColumnOf<'text', string>;
+/** NaN stands for an unknown value, which keeps the array a flat block of numbers. */
+export type NumberColumn = ColumnOf<NumberKind, number>;
+export type Column = TextColumn | NumberColumn;
+
+export interface Table {
+  readonly size: number;
+  readonly columns: readonly Column[];
+}
+
+export function numberAt(column: NumberColumn, row: number): number {
+  return column.values[row] ?? Number.NaN;
+}
+
+/** Removes each block as it goes, so that the page does not hold the jobs twice. */
+function* takeBlocks<Data>(name: string): Generator<Data> {
+  for (const block of document.querySelectorAll(`script[data-block="${name}"]`)) {
+    yield JSON.parse(block.textContent ?? '');
+    block.remove();
+  }
+}
+
+export function readReport(): { about: PageAbout; table: Table } {
+  const [about] = [...takeBlocks<PageAbout>('about')];
+  if (!about) throw new Error('the page has no data');
+  const columns = about.fields.map((field): Column => ({ ...field, values: [] }));
+  let size = 0;
+  for (const rows of takeBlocks<PageRow[]>('jobs')) {
+    size += rows.length;
+    for (const [index, column] of columns.entries()) {
+      if (column.kind === 'text') column.values.push(...rows.map((row) => String(row[index] ?? '')));
+      else column.values.push(...rows.map((row) => Number(row[index] ?? Number.NaN)));
+    }
+  }
+  return { about, table: { size, columns } };
+}
