@@ -1,8 +1,10 @@
 import { Command, Option } from 'commander';
 import { advice, loadConfig } from '../config/load.js';
 import { type Config, SETTING_LIST, type SettingKey } from '../config/settings.js';
+import { FORMATS } from '../report/formats.js';
 import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
+import type { ReportOptions } from './report.js';
 
 const GROUPS: Record<string, string> = {
   web: 'Web:',
@@ -12,6 +14,7 @@ const GROUPS: Record<string, string> = {
   jobs: 'Limits:',
   progress: 'Progress:',
   usage: 'Limits:',
+  accounting: 'Limits:',
 };
 
 const EPILOGUE = `
@@ -81,6 +84,20 @@ export function createProgram(stop: AbortSignal): Command {
     .description('Try each collector once, and say what works, what does not, and the fix')
     .action(async () => {
       process.exitCode = await (await import('./check.js')).check(config(), stop);
+    });
+
+  program
+    .command('report')
+    .allowExcessArguments(false)
+    .description('Compare what finished jobs asked for with what they used, and suggest --time and --mem')
+    .requiredOption('--since <date>', 'Jobs that ended from then on: 2026-12-01, 2026-12-01T14:30, 7d, yesterday')
+    .option('--until <date>', 'Jobs that ended up to then; a day is included whole (default: now)')
+    .addOption(
+      new Option('--format <format>', "By default --output's extension, or else table").choices(Object.keys(FORMATS)),
+    )
+    .option('--output <file>', 'Write there instead of to standard output')
+    .action(async (options: ReportOptions) => {
+      process.exitCode = await (await import('./report.js')).report(config(), options, stop);
     });
 
   return program;

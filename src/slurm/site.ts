@@ -16,8 +16,11 @@ export interface Site {
   readonly memoryEnforced: 'true' | 'false' | 'unknown';
   /** Users see only their own jobs. */
   readonly privateJobs: boolean;
+  /** Seconds between memory samples, unless a job sets its own; 0 for none while it runs. */
+  readonly samplingInterval: number;
 }
 
+export const DEFAULT_SAMPLING_INTERVAL = 30;
 const MAX_SETTINGS = 5000;
 
 function memoryAccounting(plugin: string | undefined, parameters: string): MemoryAccounting {
@@ -34,6 +37,11 @@ function memoryEnforced(settings: ReadonlyMap<string, string>): Site['memoryEnfo
   const constrained = settings.get('ConstrainRAMSpace');
   if (constrained === undefined || constrained === '(null)') return 'unknown';
   return /^yes/i.test(constrained) ? 'true' : 'false';
+}
+
+/** `30`, or a list such as `energy=60,task=15`. */
+function samplingInterval(frequency: string): number {
+  return Number(/(?:^|task=)(\d+)/i.exec(frequency)?.[1] ?? DEFAULT_SAMPLING_INTERVAL);
 }
 
 export function siteParser(): OutputParser<Site> {
@@ -59,6 +67,7 @@ export function siteParser(): OutputParser<Site> {
         ),
         memoryEnforced: memoryEnforced(settings),
         privateJobs: /\bjobs\b/.test(settings.get('PrivateData') ?? ''),
+        samplingInterval: samplingInterval(settings.get('JobAcctGatherFrequency') ?? ''),
       };
     },
   };

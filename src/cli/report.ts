@@ -1,0 +1,100 @@
+import { describeScope, isPrivileged, resolveScope } from '../config/scope.js';
+import type { Config } from '../config/settings.js';
+import { parseRange } from '../report/dates.js';
+import { defaultFormat, FORMATS, type FormatName } from '../report/formats.js';
+import { isStandardOutput, ReaderLeft, writeOutput } from '../report/output.js';
+import { progressLine } from '../report/progress-line.js';
+import { jobsInRange } from '../report/range.js';
+import { CommandError } from '../slurm/command.js';
+import type { FinishedJob } from '../slurm/finished-job.js';
+import type { OnRejectedRow } from '../slurm/rows.js';
+import { NoAccounting, readFinishedJobs, type Window } from '../slurm/sacct.js';
+import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
+import { messageOf, UserError } from '../util/errors.js';
+import { plural, printable } from '../util/text.js';
+import { openSession, requireCommand, type Session } from './session.js';
+
+export interface ReportOptions {
+  readonly since: string;
+  readonly until?: string;
+  readonly format?: FormatName;
+  readonly output?: string;
+}
+
+function say(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+function explain(error: unknown): UserError {
+  const message = messageOf(error);
+  if (error instanceof NoAccounting) return new UserError(`${message}, so there is no record of finished jobs`);
+  if (!(error instanceof CommandError)) return new UserError(message);
+  if (error.outcome === 'timeout') return new UserError(`${message}; try again later, or raise --slurm.timeout`);
+  const isDown = /Connection refused|persistent connection|talking to the database/.test(error.stderr);
+  return new UserError(isDown ? `${message}; slurmdbd may be down, so try again later` : message);
+}
+
+async function writeReport(session: Session, range: Window, options: ReportOptions, stop: AbortSignal): Promise<void> {
+  const { config, caller, run } = session;
+  const { site } = session.store.snapshot;
+  const { output = '-', format = defaultFormat(output) } = options;
+  const filter = resolveScope(config, caller, site);
+  const scope = describeScope(filter);
+
+  let [found, rejected, example] = [0, 0, ''];
+  const read = async (window: Window, signal: AbortSignal): Promise<FinishedJob[]> => {
+    let unreadable = 0;
+    const onRejected: OnRejectedRow = (reason, id) => {
+      unreadable++;
+      example ||= id === undefined ? reason : `job ${id}: ${reason}`;
+    };
+    const jobs = await readFinishedJobs(run, filter, window, onRejected, signal);
+    // Only now, because a call that fails is repeated.
+    found += jobs.length;
+    rejected += unreadable;
+    return jobs;
+  };
+  async function* jobs(): AsyncGenerator<FinishedJob> {
+    try {
+      yield* jobsInRange(read, range, progressLine(process.stderr), stop);
+    } catch (error) {
+      throw explain(error);
+    }
+  }
+
+  const render = await FORMATS[format]();
+  const pieces = render(jobs(), {
+    since: range.from,
+    until: range.to,
+    scope,
+    isDemo: config.demo,
+    width: (isStandardOutput(output) && process.stdout.isTTY && process.stdout.columns) || Infinity,
+    samplingInterval: site?.samplingInterval ?? DEFAULT_SAMPLING_INTERVAL,
+  });
+  await writeOutput(output, pieces, stop);
+
+  if (config.demo && (format === 'csv' || format === 'json')) say('note: these jobs are SIMULATED (--demo)');
+  if (found === 0 && (format !== 'table' || !isStandardOutput(output))) say(`note: no ${scope} ended in this range`);
+  if (rejected > 0) say(`warning: left out ${plural(rejected, 'row')} of sacct that could not be read (${example})`);
+  if (site?.privateJobs && !isPrivileged(caller, site) && filter.users.join() !== caller.name) {
+    say("note: this cluster may hide other users' jobs from you (PrivateData)");
+  }
+}
+
+/** Reports on the jobs that ended in a range, and gives the exit code. */
+export async function report(config: Config, options: ReportOptions, stop: AbortSignal): Promise<number> {
+  const range = parseRange(options.since, options.until ?? 'now', Math.floor(Date.now() / 1000));
+  if (options.output === '') throw new UserError('--output is empty; give a file, or leave it out');
+  requireCommand('sacct', config);
+  const session = await openSession(config, stop, 'command');
+  try {
+    await writeReport(session, range, options, stop);
+    return 0;
+  } catch (error) {
+    if (error instanceof ReaderLeft) return 0;
+    if (stop.aborted) return 130;
+    throw error;
+  } finally {
+    await session.close();
+  }
+}

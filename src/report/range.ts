@@ -1,0 +1,43 @@
+import { CommandError } from '../slurm/command.js';
+import type { FinishedJob } from '../slurm/finished-job.js';
+import type { Window } from '../slurm/sacct.js';
+import { type Slice, Slicer } from '../slurm/slicer.js';
+
+export interface ReadingProgress {
+  /** `share` of the range, and `jobs` in it, have been read. */
+  show(share: number, jobs: number): void;
+  hide(): void;
+}
+
+const WIDEST_SLICE = 28 * 86_400;
+const TRIES = 4;
+
+async function nextSlice(slicer: Slicer, rest: Window, signal: AbortSignal): Promise<Slice> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await slicer.next(rest, signal);
+    } catch (error) {
+      const isTimeout = error instanceof CommandError && error.outcome === 'timeout';
+      if (!isTimeout || signal.aborted || tries === TRIES) throw error;
+    }
+  }
+}
+
+/** The range's jobs in order of their end. Only one slice is held at a time. */
+export async function* jobsInRange(
+  read: (window: Window, signal: AbortSignal) => Promise<FinishedJob[]>,
+  range: Window,
+  progress: ReadingProgress,
+  signal: AbortSignal,
+): AsyncGenerator<FinishedJob> {
+  const slicer = new Slicer(read, WIDEST_SLICE);
+  let count = 0;
+  for (let from = range.from; from <= range.to; ) {
+    progress.show((from - range.from) / (range.to - range.from + 1), count);
+    // Hidden between calls, as the rows may go to the same terminal.
+    const { to, jobs } = await nextSlice(slicer, { from, to: range.to }, signal).finally(() => progress.hide());
+    yield* jobs.toSorted((a, b) => a.endTime - b.endTime || a.rawId - b.rawId);
+    count += jobs.length;
+    from = to + 1;
+  }
+}

@@ -1,0 +1,21 @@
+const MIB = 2 ** 20;
+
+function roundUp(value: number, step: number): number {
+  return Math.max(Math.ceil(value / step), 1) * step;
+}
+
+/** Rounded up to a figure that a person would write. */
+export function timeFlag(seconds: number): string {
+  const exact = seconds / 60;
+  const minutes = roundUp(exact, exact <= 10 ? 1 : exact <= 60 ? 5 : exact <= 360 ? 15 : 60);
+  const days = Math.floor(minutes / 1440);
+  const clock = [Math.floor(minutes / 60) % 24, minutes % 60, 0].map((part) => String(part).padStart(2, '0'));
+  return `--time=${days > 0 ? `${days}-` : ''}${clock.join(':')}`;
+}
+
+/** Rounded up, and never 0, which asks for a whole node. sbatch takes no decimals. */
+export function memoryFlag(bytes: number): string {
+  const exact = bytes / MIB;
+  const mib = roundUp(exact, exact <= 1024 ? 32 : exact <= 4096 ? 256 : 1024);
+  return `--mem=${mib % 1024 === 0 ? `${mib / 1024}G` : `${mib}M`}`;
+}

@@ -1,0 +1,148 @@
+import { type FinishedJob, shareOf } from '../slurm/finished-job.js';
+import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
+import { groupBy, maxKnown } from '../util/collections.js';
+import { formatBytes, formatDuration } from '../util/format.js';
+import { plural } from '../util/text.js';
+import { memoryFlag, timeFlag } from './sbatch-values.js';
+
+export interface Advice {
+  /** For sbatch. Absent where the runs support no figure. */
+  readonly flag?: string;
+  readonly reason: string;
+}
+
+export interface Suggestion {
+  readonly user: string;
+  readonly name: string;
+  readonly runs: number;
+  readonly time: Advice;
+  readonly memory: Advice;
+}
+
+type Runs = readonly FinishedJob[];
+
+const MARGIN = 1.2;
+/** Wider, because nothing shows how much more a killed run needed. */
+const MARGIN_AFTER_KILL = 1.5;
+
+/** Only such a run shows all that the job needs. Any other gives a lower bound. */
+function isComplete({ state, outOfMemory }: FinishedJob): boolean {
+  return state === 'completed' && !outOfMemory;
+}
+
+function largest(runs: Runs, amountOf: (run: FinishedJob) => number | undefined): number {
+  return maxKnown(runs.map(amountOf)) ?? 0;
+}
+
+function requestPerNode({ memory, nodes }: FinishedJob): number | undefined {
+  return shareOf(memory, nodes);
+}
+
+/** The fullest node held no less than the largest task, or than the average node. */
+function leastOnFullestNode({ memoryTaskPeak, memoryPeak, nodes }: FinishedJob): number | undefined {
+  return maxKnown([memoryTaskPeak, shareOf(memoryPeak, nodes)]);
+}
+
+/** Undefined if the run's peak can be trusted. */
+export function whyUnsampled(run: FinishedJob, siteInterval: number): string | undefined {
+  const { elapsed = 0, memoryNodeBound, unsampledSeconds } = run;
+  if (siteInterval === 0 && memoryNodeBound === undefined) {
+    return 'this cluster samples memory only on request; submit with --acctg-freq=task=30';
+  }
+  // With a peak on such a cluster, the job set an interval of its own, which sacct does not show.
+  const interval = siteInterval || DEFAULT_SAMPLING_INTERVAL;
+  if (elapsed < 2 * interval) return `too short to have been sampled (under ${formatDuration(2 * interval)})`;
+  if (memoryNodeBound === undefined) return 'Slurm recorded no memory use';
+  return unsampledSeconds > Math.min(interval, elapsed / 10) ? 'a step ran without being sampled' : undefined;
+}
+
+export function suggestTime(runs: Runs): Advice {
+  const longest = largest(runs, ({ elapsed }) => elapsed);
+  const killed = runs.filter(({ state }) => state === 'timeout');
+  if (killed.length > 0) {
+    const limit = largest(killed, ({ timeLimit, elapsed }) => timeLimit ?? elapsed);
+    return {
+      flag: timeFlag(Math.max(limit * MARGIN_AFTER_KILL, longest * MARGIN)),
+      reason: `a guess: ${plural(killed.length, 'run')} timed out, so it needs more than ${formatDuration(limit)}`,
+    };
+  }
+  const [complete, took] = [runs.filter(isComplete), formatDuration(longest)];
+  if (complete.length === 0) return { reason: `no run completed; it needs at least ${took}` };
+  const flag = timeFlag(longest * MARGIN);
+  if (largest(complete, ({ elapsed }) => elapsed) < longest) {
+    return { flag, reason: `a guess: a run that did not complete took at least ${took}` };
+  }
+  const limit = runs.at(-1)?.timeLimit;
+  return { flag, reason: `the longest run took ${took}${limit ? `; last asked for ${formatDuration(limit)}` : ''}` };
+}
+
+/** A run that was not killed got by with its request, however loose the bound or inflated the reading. */
+function isAboveRequest(run: FinishedJob): boolean {
+  return !run.outOfMemory && (run.memoryNodeBound ?? 0) > (requestPerNode(run) ?? Infinity);
+}
+
+function memoryToAskFor(run: FinishedJob): number | undefined {
+  return isAboveRequest(run) ? requestPerNode(run) : (run.memoryNodeBound ?? 0) * MARGIN;
+}
+
+/** It needs no samples: the limit is the evidence. */
+function memoryAfterKill(killed: Runs, runs: Runs): Advice {
+  const limit = largest(killed, (run) => requestPerNode(run) ?? leastOnFullestNode(run));
+  const what = `${plural(killed.length, 'run')} ran out of memory`;
+  if (limit === 0) return { reason: `${what}, at a limit that Slurm did not record` };
+  const survivors = runs.filter(({ outOfMemory }) => !outOfMemory);
+  const held = largest(killed, leastOnFullestNode);
+  return {
+    flag: memoryFlag(Math.max(limit * MARGIN_AFTER_KILL, held * MARGIN, largest(survivors, memoryToAskFor))),
+    reason: `a guess: ${what}, so it needs more than ${formatBytes(limit)} per node`,
+  };
+}
+
+export function suggestMemory(runs: Runs, interval: number): Advice {
+  const killed = runs.filter(({ outOfMemory }) => outOfMemory);
+  if (killed.length > 0) return memoryAfterKill(killed, runs);
+
+  const sampled = runs.filter((run) => whyUnsampled(run, interval) === undefined);
+  const complete = sampled.filter(isComplete);
+  if (complete.length === 0) {
+    const witness = runs.findLast(isComplete) ?? (sampled.length === 0 ? runs.at(-1) : undefined);
+    const least = formatBytes(largest(sampled, leastOnFullestNode));
+    const unsampled = witness && whyUnsampled(witness, interval);
+    return { reason: unsampled ?? `no run completed; it needs at least ${least} per node` };
+  }
+
+  const above = runs.filter(isAboveRequest);
+  const enough = largest(above, requestPerNode);
+  if (above.length > 0 && runs.every((run) => isAboveRequest(run) || (run.memoryNodeBound ?? 0) <= enough)) {
+    const [asked, most] = [enough, largest(above, ({ memoryNodeBound }) => memoryNodeBound)].map(formatBytes);
+    return { reason: `no lower figure than the ${asked} asked for can be shown: a node may have held up to ${most}` };
+  }
+
+  // A reading from too few samples can only be too low, so it still counts where it is the highest.
+  const needed = largest(runs, memoryToAskFor);
+  const decisive = runs.filter((run) => memoryToAskFor(run) === needed);
+  const bound = formatBytes(largest(decisive, ({ memoryNodeBound }) => memoryNodeBound));
+  const flag = memoryFlag(needed);
+  if (!decisive.some(isComplete)) {
+    return { flag, reason: `a guess: a run that did not complete had reached up to ${bound} on a node` };
+  }
+  const request = runs.map(requestPerNode).at(-1);
+  const asked = request ? `; last asked for ${formatBytes(request)}` : '';
+  const missed = runs.length - sampled.length;
+  const caveat = missed > 0 ? `; ${plural(missed, 'run')} had too few samples` : '';
+  return { flag, reason: `the fullest node held up to ${bound}${asked}${caveat}` };
+}
+
+/** For each name that one user ran more than once, the most frequent first. `jobs` are in order of their end. */
+export function suggest(jobs: Runs, samplingInterval: number): Suggestion[] {
+  const started = jobs.filter(({ startTime }) => startTime !== undefined);
+  const suggestions: Suggestion[] = [];
+  for (const [user, own] of groupBy(started, (job) => job.user)) {
+    for (const [name, runs] of groupBy(own, (job) => job.name)) {
+      if (runs.length < 2) continue;
+      const [time, memory] = [suggestTime(runs), suggestMemory(runs, samplingInterval)];
+      suggestions.push({ user, name, runs: runs.length, time, memory });
+    }
+  }
+  return suggestions.sort((a, b) => b.runs - a.runs);
+}

@@ -1,0 +1,69 @@
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { FORMATS } from '../../src/report/formats.js';
+import { finished } from './finished.js';
+
+async function render(format, changes, width = Infinity) {
+  const about = { since: 1, until: 2, scope: 'jobs of ada', isDemo: false, width, samplingInterval: 30 };
+  return text((await FORMATS[format]())(Readable.from(changes.map(finished)), about));
+}
+
+test('csv has plain numbers, ISO times and empty unknowns', async () => {
+  expect((await render('csv', [{ memoryPeak: undefined }])).split('\r\n').slice(1)).toEqual([
+    '1,fit,ada,lab,completed,0:0,cpu,10,2026-12-01T00:00:00Z,2026-12-01T00:00:00Z,2026-12-01T00:01:00Z,2026-12-01T01:01:00Z,0,60,3600,14400,10800,0.75,2,1,0,0.5,8589934592,8589934592,4294967296,,,0,1',
+    '',
+  ]);
+});
+
+test.each([
+  ['=1+1', "'=1+1"],
+  ['+1', "'+1"],
+  ['-1', "'-1"],
+  ['@a', "'@a"],
+  ['\ta', `"'\ta"`],
+  ['\ra', `"'\ra"`],
+  ['a,"b"\nc', '"a,""b""\nc"'],
+])('csv writes %j as %j', async (name, cell) => {
+  expect(await render('csv', [{ name }])).toContain(`\r\n1,${cell},ada,`);
+});
+
+test('json keeps any text, and has null for unknown', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.string({ unit: 'binary' })), async (names) => {
+      const jobs = names.map((name) => ({ name, startTime: undefined }));
+      expect(JSON.parse(await render('json', jobs))).toMatchObject(names.map((name) => ({ name, start: null })));
+    }),
+  );
+});
+
+test('the table stays aligned, and lets no control character through', async () => {
+  const names = ['学習ジョブ', '👩‍🔬🚀', 'e\u0301', '\x1b[2J\r\n\u202e\x9b', '\x1b[2J\r\n\u202e\x9b'];
+  const jobs = names.map((name) => ({ name }));
+  const table = await render('table', jobs);
+  expect(
+    new Set(
+      table
+        .split('\n')
+        .slice(2, 8)
+        .map((line) => stringWidth(line)),
+    ).size,
+  ).toBe(1);
+  expect(table.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+  expect(table).not.toContain('Too narrow');
+});
+
+test.each([40, 80, 132])('the table fits %i columns, and names what it dropped', async (width) => {
+  const table = await render('table', [{ name: '学'.repeat(80) }, {}, {}], width);
+  expect(table.split('\n').filter((line) => stringWidth(line) > width)).toEqual([]);
+  expect(table).toMatch(/^JOB +NAME .*STATE.*学….*Too narrow for.*ELIGIBLE/ms);
+});
+
+test('the summary counts array tasks, and only figures that are known', async () => {
+  const never = { state: 'cancelled', tasks: 40, startTime: undefined, elapsed: undefined, waited: undefined };
+  const table = await render('table', [{}, never]);
+  expect(table).toContain('41: 40 cancelled, 1 completed');
+  expect(table).toMatch(/Time +25% .* 1 job\n +CPU +50% .* 1 job\n +Memory +25% .* 1 job\n/);
+});

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { jobsInRange } from '../../src/report/range.js';
+import { CommandError } from '../../src/slurm/command.js';
+import { finished } from './finished.js';
+
+async function endTimes(read, to) {
+  const ends = [];
+  const jobs = jobsInRange(read, { from: 1, to }, { show() {}, hide() {} }, new AbortController().signal);
+  for await (const { endTime } of jobs) ends.push(endTime);
+  return ends;
+}
+
+test('gives each job once and in order, although wide slices time out', async () => {
+  const ends = Array.from({ length: 10_000 }, (_, index) => index + 1);
+  const read = async ({ from, to }) => {
+    if (to - from > 1000) throw new CommandError('timeout', 'late');
+    return ends
+      .slice(from - 1, to)
+      .map((endTime) => finished({ endTime }))
+      .reverse();
+  };
+  expect(await endTimes(read, ends.length)).toEqual(ends);
+});
+
+test('gives up when every slice times out', async () => {
+  await expect(endTimes(() => Promise.reject(new CommandError('timeout', 'late')), 10_000)).rejects.toThrow('late');
+});

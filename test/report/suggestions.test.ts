@@ -1,0 +1,72 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { suggest, suggestMemory, suggestTime } from '../../src/report/suggestions.js';
+import { parseSize, parseSlurmDuration } from '../../src/slurm/values.js';
+import { finished, GIB } from './finished.js';
+
+const runs = (...changes) => changes.map(finished);
+
+test('a name recurs when one user has started it twice', () => {
+  const jobs = runs({}, {}, { user: 'bob' }, { user: 'bob', startTime: undefined }, { name: 'other' });
+  expect(suggest(jobs, 30)).toMatchObject([
+    { user: 'ada', name: 'fit', runs: 2, time: { flag: '--time=01:15:00' }, memory: { flag: '--mem=2560M' } },
+  ]);
+});
+
+describe('time', () => {
+  test('is above any limit that killed a run', () => {
+    fc.assert(
+      fc.property(fc.integer({ min: 1, max: 50_000 }), (minutes) => {
+        const killed = { state: 'timeout', timeLimit: minutes * 60, elapsed: minutes * 60 };
+        const { flag, reason } = suggestTime(runs(killed, { elapsed: 5 }));
+        expect(flag).toMatch(/^--time=(\d+-)?\d\d:[0-5]\d:00$/);
+        expect(parseSlurmDuration(flag.slice(7))).toBeGreaterThan(minutes * 60);
+        expect(reason).toContain('more than');
+      }),
+    );
+  });
+
+  test('a failed run is a lower bound', () => {
+    expect(suggestTime(runs({ state: 'failed' }))).toEqual({ reason: 'no run completed; it needs at least 1h' });
+    expect(suggestTime(runs({ elapsed: 60 }, { state: 'cancelled' }))).toEqual({
+      flag: '--time=01:15:00',
+      reason: expect.stringContaining('at least 1h'),
+    });
+  });
+});
+
+describe('memory', () => {
+  test('is above any limit that killed a step, however short the run and whatever its state', () => {
+    fc.assert(
+      fc.property(fc.integer({ min: 1, max: 2 ** 21 }), fc.integer({ min: 1, max: 8 }), (mib, nodes) => {
+        const killed = { outOfMemory: true, elapsed: 2, nodes, memory: mib * nodes * 2 ** 20 };
+        const { flag, reason } = suggestMemory(runs(killed, {}), 30);
+        expect(flag).toMatch(/^--mem=[1-9]\d*[MG]$/);
+        expect(parseSize(flag.slice(6))).toBeGreaterThan(mib * 2 ** 20);
+        expect(reason).toContain('more than');
+      }),
+    );
+  });
+
+  const twoNodes = (bound) => ({ nodes: 2, memory: 16 * GIB, memoryPeak: bound + GIB, memoryNodeBound: bound });
+
+  test('fits the fullest node, not the average', () => {
+    expect(suggestMemory(runs(twoNodes(5 * GIB), {}), 30).flag).toBe('--mem=6G');
+  });
+
+  test('is not raised by a bound above a request that was enough', () => {
+    expect(suggestMemory(runs(twoNodes(12 * GIB), twoNodes(7.9 * GIB)), 30)).toEqual({
+      reason: expect.stringContaining('no lower figure than the 8 GiB'),
+    });
+  });
+
+  test.each([
+    [{ elapsed: 59 }, 30, 'too short to have been sampled'],
+    [{ memoryNodeBound: undefined }, 30, 'no memory use'],
+    [{ memoryNodeBound: undefined }, 0, '--acctg-freq'],
+    [{ unsampledSeconds: 600 }, 30, 'without being sampled'],
+    [{ state: 'timeout' }, 30, 'at least 2 GiB'],
+  ])('gives no figure for %j', (changes, interval, reason) => {
+    expect(suggestMemory(runs(changes, changes), interval)).toEqual({ reason: expect.stringContaining(reason) });
+  });
+});
