@@ -21,6 +21,8 @@ export const PROGRESS_LINE = 'echo "$done/$total" > "slurm-$SLURM_JOB_ID.progres
 const FIXES: readonly (readonly [RegExp, string])[] = [
   [/not on PATH/, "add Slurm's bin directory to PATH"],
   [/Unable to contact slurm controller|connect failure/i, 'see whether slurmctld is up: scontrol ping'],
+  [/Problem talking to the database|slurmdbd/, 'see whether slurmdbd is up: sacctmgr show cluster'],
+  [/--slurm\.user/, 'use names that `id NAME` knows on this host'],
   [/munge|authentication/i, "start munged on this host, with the cluster's key"],
   [/slurm\.conf|configuration source/i, 'set SLURM_CONF to a slurm.conf that this user can read'],
   [
@@ -28,7 +30,6 @@ const FIXES: readonly (readonly [RegExp, string])[] = [
     'see whether slurmctld is up (scontrol ping) and SLURM_CONF is right; if it is only slow, raise --slurm.timeout',
   ],
   [/Invalid user id/, "run as the jobs' owner, SlurmUser or root"],
-  [/--slurm\.user/, 'use names that `id NAME` knows on this host'],
   [/reader process/, 'make sure that this user may start processes, and that the installation is whole'],
 ];
 
@@ -107,10 +108,24 @@ function diagnoseUsage({ store, config }: Context): Verdict[] {
   return verdicts;
 }
 
+function diagnoseAccounting({ store, config }: Context): Verdict[] {
+  const { accounting } = store.snapshot;
+  const since = `in the last ${formatDuration(config['accounting.retention'])}`;
+  if (!accounting)
+    return [{ level: 'ok', text: `sacct answers; the daemon takes several polls to read what ended ${since}` }];
+  return [
+    {
+      level: 'ok',
+      text: `sacct lists ${plural(accounting.jobs.length + accounting.omitted, 'job')} that ended ${since}`,
+    },
+  ];
+}
+
 const DIAGNOSE: Record<CollectorName, (context: Context) => Verdict[]> = {
   jobs: diagnoseJobs,
   progress: diagnoseProgress,
   usage: diagnoseUsage,
+  accounting: diagnoseAccounting,
 };
 
 /** What one run of a collector shows, in words. */

@@ -8,7 +8,7 @@ import type { StateLocation } from '../state/state-file.js';
 import type { Clock } from '../util/clock.js';
 import type { Logger, OnceLog } from '../util/log.js';
 
-export type CollectorName = 'jobs' | 'progress' | 'usage';
+export type CollectorName = 'jobs' | 'progress' | 'usage' | 'accounting';
 
 export type CollectResult =
   | 'done'

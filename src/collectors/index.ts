@@ -1,4 +1,5 @@
 import type { Config } from '../config/settings.js';
+import { AccountingCollector } from './accounting.js';
 import type { Collector, CollectorContext, CollectorName } from './collector.js';
 import { JobsCollector } from './jobs.js';
 import { ProgressCollector } from './progress.js';
@@ -13,6 +14,7 @@ const COLLECTORS: Record<CollectorName, Registration> = {
   jobs: { create: (context) => new JobsCollector(context) },
   progress: { create: (context) => new ProgressCollector(context), needsJobs: true },
   usage: { create: (context) => new UsageCollector(context), needsJobs: true },
+  accounting: { create: (context) => new AccountingCollector(context) },
 };
 
 export const COLLECTOR_NAMES = Object.keys(COLLECTORS) as CollectorName[];

@@ -59,9 +59,12 @@ export const SETTINGS = {
   'collector.progress.interval': time('30s', 'Time between rounds over all running jobs', '2s'),
   'collector.usage': on('Sample memory, CPU and GPU use with sstat'),
   'collector.usage.interval': time('60s', 'Time between sstat cycles', '5s'),
+  'collector.accounting': on('Read finished jobs from sacct'),
+  'collector.accounting.interval': time('60s', 'Time between sacct polls', '5s'),
 
   'jobs.max-running': count(10_000, 0, MANY, 'Started jobs that get series of their own'),
   'jobs.max-pending': count(1000, 0, MANY, 'Pending jobs that get series of their own'),
+  'jobs.max-finished': count(2000, 0, MANY, 'Finished jobs that get series of their own'),
 
   'progress.concurrency': count(32, 1, 1000, 'Jobs whose files are read at the same time'),
   'progress.timeout': time('5s', 'How long one file operation may take before its mount counts as hung'),
@@ -86,8 +89,17 @@ export const SETTINGS = {
   },
 
   'usage.max-jobs-per-cycle': count(100, 1, MANY, 'Most jobs that sstat is asked about per cycle'),
+  'accounting.retention': time(
+    '1h',
+    'How long a finished job keeps its series; also how far back the first poll looks',
+    '1d',
+  ),
 
-  'state.dir': { schema: path, placeholder: 'dir', help: 'Keeps ETA history across restarts' },
+  'state.dir': {
+    schema: path,
+    placeholder: 'dir',
+    help: 'Keeps ETA history and the accounting position across restarts',
+  },
 
   'log.level': {
     schema: oneOf('debug', 'info', 'warn', 'error'),

@@ -1,3 +1,4 @@
+import { FINISHED_TABLE, TALLY_TABLE } from './accounting-tables.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { JOB_TABLE } from './job-table.js';
 import { PENDING_TABLE, QUEUE_TABLE } from './queue-tables.js';
@@ -8,6 +9,8 @@ import { TELEMETRY_METRICS } from './telemetry.js';
 export const CATALOGUE: Readonly<Record<string, readonly Description[]>> = {
   Jobs: describe(JOB_TABLE),
   Queue: [...describe(QUEUE_TABLE), ...describe(PENDING_TABLE)],
+  'Finished jobs': describe(FINISHED_TABLE),
+  Accounting: describe(TALLY_TABLE),
   Exporter: [
     ...describe(COLLECTOR_TABLE),
     ...TELEMETRY_METRICS,

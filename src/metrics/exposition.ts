@@ -5,6 +5,7 @@ import type { Snapshot } from '../snapshot/store.js';
 import { totalsOf } from '../snapshot/totals.js';
 import { viewsOf } from '../snapshot/view.js';
 import { messageOf } from '../util/errors.js';
+import { FINISHED_TABLE, TALLY_TABLE } from './accounting-tables.js';
 import { append, type Body, EMPTY_PART, finish, type Part } from './body.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { JOB_TABLE } from './job-table.js';
@@ -62,6 +63,7 @@ export class Exposition {
     const { jobs, omitted } = selectJobs(await viewsOf(snapshot, clock.steady()), config);
     const totals = await totalsOf(snapshot.queue?.jobs ?? []);
     const omittedRows = snapshot.queue ? Object.entries(omitted) : [];
+    if (snapshot.accounting) omittedRows.push(['finished', snapshot.accounting.omitted]);
     for (const [kind, count] of omittedRows) {
       if (count > 0)
         once.warn(kind, { flag: `--jobs.max-${kind}`, count }, 'jobs past a cap have no series of their own');
@@ -70,6 +72,8 @@ export class Exposition {
       await writeTable(JOB_TABLE, jobs),
       await writeTable(QUEUE_TABLE, totals.queue),
       await writeTable(PENDING_TABLE, totals.pending),
+      await writeTable(FINISHED_TABLE, snapshot.accounting?.jobs ?? []),
+      await writeTable(TALLY_TABLE, snapshot.accounting?.series ?? []),
       await writeTable(OMITTED_TABLE, omittedRows),
       await writeTable(EXPORTER_TABLE, [snapshot]),
     ].flat();

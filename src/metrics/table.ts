@@ -14,10 +14,19 @@ export interface Metric<Row> {
   readonly value: (row: Row) => number | undefined;
 }
 
-/** Metrics that each have one series per row. */
+export interface Histogram<Row> {
+  readonly name: string;
+  readonly help: string;
+  readonly buckets: readonly number[];
+  /** A count per bucket and one for the rest, not cumulative. Undefined when the row has no series. */
+  readonly observed: (row: Row) => { readonly counts: readonly number[]; readonly sum: number } | undefined;
+}
+
+/** Metrics that each have at most one label set per row. */
 export interface Table<Row> {
   readonly labels: Labels<Row>;
   readonly metrics: readonly Metric<Row>[];
+  readonly histograms?: readonly Histogram<Row>[];
 }
 
 /** A metric as the reference and the checks of rules and dashboards see it. */
@@ -29,7 +38,13 @@ export interface Description {
 }
 
 export function describe<Row>(table: Table<Row>): Description[] {
-  return table.metrics.map(({ name, help, type, labels }) => ({
+  const histograms = (table.histograms ?? []).map(({ name, help }) => ({
+    name,
+    help,
+    type: 'histogram' as const,
+    labels: {},
+  }));
+  return [...table.metrics, ...histograms].map(({ name, help, type, labels }) => ({
     name,
     help,
     type: type ?? 'gauge',

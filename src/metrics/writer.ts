@@ -1,6 +1,6 @@
 import { forEachPaced } from '../util/pace.js';
 import { cut } from '../util/text.js';
-import type { Labels, Table } from './table.js';
+import type { Histogram, Labels, Table } from './table.js';
 
 export const MAX_LABEL_CHARACTERS = 256;
 const CHUNK_CHARACTERS = 2 ** 16;
@@ -18,6 +18,17 @@ function labelWriter<Row>(labels: Labels<Row> = {}): (row: Row) => string {
   return (row) => entries.map(([name, of]) => `${name}="${labelValue(of(row))}"`).join(',');
 }
 
+function histogramLines<Row>({ name, buckets, observed }: Histogram<Row>, row: Row, key: string): string {
+  const { counts, sum } = observed(row) ?? {};
+  if (!counts) return '';
+  let [text, total] = ['', 0];
+  for (const [index, count] of counts.entries()) {
+    total += count;
+    text += `${name}_bucket{le="${buckets[index] ?? '+Inf'}",${key}} ${total}\n`;
+  }
+  return `${text}${name}_sum{${key}} ${sum}\n${name}_count{${key}} ${total}\n`;
+}
+
 /**
  * Writes a table in Prometheus's text format. prom-client would do this in one call that blocks for
  * about a second at 10,000 jobs; this yields as it goes. A metric without series is left out.
@@ -29,19 +40,34 @@ export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): 
   await forEachPaced(rows, (row) => keyed.push([row, keyOf(row)]));
 
   let text = '';
-  for (const { name, help, type = 'gauge', labels, value } of table.metrics) {
-    const moreOf = labels && labelWriter(labels);
+  const write = (
+    name: string,
+    help: string,
+    type: string,
+    linesOf: (row: Row, key: string) => string,
+  ): Promise<void> => {
     let header = `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
-    await forEachPaced(keyed, ([row, key]) => {
-      const sample = value(row);
-      if (sample === undefined || !Number.isFinite(sample)) return;
-      const all = moreOf ? `${key}${key && ','}${moreOf(row)}` : key;
-      text += all ? `${header}${name}{${all}} ${sample}\n` : `${header}${name} ${sample}\n`;
+    return forEachPaced(keyed, ([row, key]) => {
+      const lines = linesOf(row, key);
+      if (lines === '') return;
+      text += header + lines;
       header = '';
       if (text.length < CHUNK_CHARACTERS) return;
       chunks.push(Buffer.from(text));
       text = '';
     });
+  };
+  for (const { name, help, type = 'gauge', labels, value } of table.metrics) {
+    const moreOf = labels && labelWriter(labels);
+    await write(name, help, type, (row, key) => {
+      const sample = value(row);
+      if (sample === undefined || !Number.isFinite(sample)) return '';
+      const all = moreOf ? `${key}${key && ','}${moreOf(row)}` : key;
+      return all ? `${name}{${all}} ${sample}\n` : `${name} ${sample}\n`;
+    });
+  }
+  for (const histogram of table.histograms ?? []) {
+    await write(histogram.name, histogram.help, 'histogram', (row, key) => histogramLines(histogram, row, key));
   }
   if (text) chunks.push(Buffer.from(text));
   return chunks;

@@ -1,3 +1,5 @@
+import type { FinishedView } from '../accounting/recent.js';
+import type { Series } from '../accounting/tally.js';
 import type { Progress } from '../progress/tracker.js';
 import type { Job } from '../slurm/job.js';
 import type { Site } from '../slurm/site.js';
@@ -30,12 +32,20 @@ export interface UsageSweep {
   readonly hiddenJobs: number;
 }
 
+export interface Accounting {
+  /** The finished jobs that get series of their own, and how many more there are. */
+  readonly jobs: readonly FinishedView[];
+  readonly omitted: number;
+  readonly series: readonly Series[];
+}
+
 /** All that is known at one moment. Each collector replaces its own part, and nothing in it is ever changed. */
 export interface Snapshot {
   readonly site?: Site;
   readonly queue?: JobList;
   readonly progress?: ProgressRound;
   readonly usage?: UsageSweep;
+  readonly accounting?: Accounting;
 }
 
 export class Store {

@@ -18,12 +18,16 @@ export interface JobView {
   readonly risks: readonly Risk[];
 }
 
+export function isResumable(job: Job, progress: Progress | undefined): boolean {
+  return progress?.resumable === true || commentSaysResumable(job.comment);
+}
+
 export function viewOf(job: Job, snapshot: Snapshot, now: number): JobView {
   const progress = snapshot.progress?.jobs.get(job.attempt);
   const forecast = forecastOf(job, progress, now - (snapshot.progress?.maxAge ?? 0));
   const sample = snapshot.usage?.samples.get(job.attempt);
   const usage = sample && now - sample.sampledAt <= (snapshot.usage?.maxAge ?? 0) ? sample : undefined;
-  const resumable = progress?.resumable === true || commentSaysResumable(job.comment);
+  const resumable = isResumable(job, progress);
   return { job, progress, forecast, usage, resumable, risks: risksOf({ job, progress, forecast, usage, resumable }) };
 }
 

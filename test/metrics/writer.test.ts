@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { Gauge, Registry } from 'prom-client';
+import { Gauge, Histogram, Registry } from 'prom-client';
 import { expect, test } from 'vitest';
 import { append, EMPTY_PART, finish } from '../../src/metrics/body.js';
 import { writeTable } from '../../src/metrics/writer.js';
@@ -27,6 +27,15 @@ test('it gives the same text as prom-client', async () => {
       expect(await write(all)).toBe(await registry.metrics());
     }),
   );
+});
+
+test('it gives the same histogram as prom-client', async () => {
+  const [registry, described] = [new Registry(), { name: 'h', help: 'Help.', buckets: [1, 10] }];
+  const histogram = new Histogram({ ...described, labelNames: ['id'], registers: [registry] });
+  for (const value of [1, 0.5, 20]) histogram.observe({ id: 'a' }, value);
+  const table = { ...TABLE, metrics: [], histograms: [{ ...described, observed: (row) => row }] };
+  const chunks = await writeTable(table, [{ id: 'a', counts: [2, 0, 1], sum: 21.5 }]);
+  expect(Buffer.concat(chunks).toString()).toBe(await registry.metrics());
 });
 
 test('an unknown value has no series', async () => {

@@ -2,13 +2,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { childrenOf, fast, readersOf, runProgram, startExporter, stillAlive } from '../support/exporter.js';
+import { finished } from '../support/sacct-rows.mjs';
 import { eventually, put, scratch } from '../support/scratch.js';
 import { PENDING, row, START } from '../support/squeue-rows.js';
 import { standIn } from '../support/stand-in.js';
 
 /** Series whose value depends on when the test runs. */
 const VOLATILE =
-  /^((?:slurm_exporter_(?:collector_(?:duration|last)|commands|progress_reads|build|usage_sweep|rejected)|slurm_job_(?:usage_time|progress_stalled))\S*) \S+$/gm;
+  /^((?:slurm_exporter_(?:collector_(?:duration|last)|commands|progress_reads|build|usage_sweep|rejected)|slurm_job_(?:usage_time|progress_stalled)|slurm_finished_job_end)\S*) \S+$/gm;
 
 test('the golden scrape', async () => {
   const WorkDir = scratch();
@@ -35,9 +36,10 @@ test('the golden scrape', async () => {
       row(7, { TimeUsed: 'soon' }),
     ],
     steps: ['1.batch|1|2000|cpu=00:00:07,mem=1000', '5.0|2|700|cpu=01:00:00,gres/gpumem=1G,gres/gpuutil=150,mem=1200'],
+    finished: [finished(8, Math.floor(Date.now() / 1000) - 60, { State: 'FAILED', ExitCode: '3:0' })],
   });
   const exporter = await startExporter(['--all'], { env: slurm.env });
-  const { text } = await exporter.until(({ all }) => expect(all('slurm_exporter_collector_success')).toHaveLength(3));
+  const { text } = await exporter.until(({ all }) => expect(all('slurm_exporter_collector_success')).toHaveLength(4));
   const ours = text.split('\n').filter((line) => /^(# TYPE )?slurm_/.test(line));
   const stable = ours
     .join('\n')
@@ -86,9 +88,25 @@ test('with Slurm down it starts, reports the failure, recovers, and lets an old 
   await exporter.until(({ text }) => expect(text).not.toMatch(/^slurm_(job|queue)_/m));
 });
 
+test('a cluster without accounting gets one log line, and nothing to alert on', async () => {
+  const slurm = standIn({ jobs: [row(1)], faults: { sacct: 'disabled' } });
+  const exporter = await startExporter([...fast(), '--all'], { env: slurm.env });
+  const { all } = await exporter.until(({ value }) =>
+    expect(value('slurm_exporter_commands_total', { command: 'squeue' })).toBeGreaterThan(4),
+  );
+  expect(all('slurm_exporter_collector_success').map(({ labels, value }) => [labels.collector, value])).toEqual([
+    ['jobs', 1],
+    ['progress', 1],
+    ['usage', 1],
+  ]);
+  expect(exporter.log().slice(1)).toMatchObject([{ level: 'info', collector: 'accounting' }]);
+  expect(slurm.calls('sacct')).toHaveLength(1);
+  expect((await runProgram(['check'], { env: slurm.env })).stdout).toMatch(/^off +accounting +.*disabled/m);
+});
+
 test('SIGTERM leaves no child behind, even with a command hanging', async () => {
   const slurm = standIn({ jobs: [row(1)], faults: { sstat: 'hang' } });
-  const exporter = await startExporter(['--all'], { env: slurm.env });
+  const exporter = await startExporter(['--all', '--no-collector.accounting'], { env: slurm.env });
   await eventually(() => expect([readersOf(exporter.pid).length, slurm.calls('sstat').length]).toEqual([1, 1]));
   const children = childrenOf(exporter.pid);
   expect(children).toHaveLength(2);
@@ -123,6 +141,7 @@ describe('--demo', () => {
       expect(value('slurm_job_projected_overrun_seconds', of('on-track'))).toBeLessThan(0);
       expect(value('slurm_job_progress_stalled_seconds', of('stalled'))).toBeGreaterThan(3600);
       expect(new Set(all('slurm_job_progress_info').map(({ labels }) => labels.source)).size).toBe(4);
+      expect(value('slurm_accounting_jobs_total', { state: 'completed' })).toBeGreaterThan(0);
     });
     await exporter.stop();
     expect(readdirSync(TMPDIR)).toEqual([]);

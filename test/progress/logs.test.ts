@@ -129,6 +129,7 @@ test.each([
   ['a file that all tasks share', { ArrayJobID: 2, ArrayTaskID: 4, StdOut: '/w/all-%A.out' }, []],
   ['two files', { StdOut: '%x.out', StdErr: '/e/%j' }, ['/w/train.out', '/e/3']],
   ['no output', { StdOut: '/dev/null' }, []],
+  ['a script from standard input', { Name: 'sbatch', StdOut: '%x.out' }, ['/w/sbatch.out', '/w/(null).out']],
 ])('the logs of %s', (_, fields, paths) => expect(logPaths(job(3, { WorkDir: '/w', ...fields }))).toEqual(paths));
 
 describe('over time', () => {

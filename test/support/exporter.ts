@@ -7,7 +7,7 @@ import { eventually } from './scratch.js';
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
 export function fast(interval = '300ms') {
-  return ['jobs', 'progress', 'usage'].map((name) => `--collector.${name}.interval=${interval}`);
+  return ['jobs', 'progress', 'usage', 'accounting'].map((name) => `--collector.${name}.interval=${interval}`);
 }
 
 export function runProgram(args, { main = MAIN, ...options } = {}) {

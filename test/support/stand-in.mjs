@@ -1,5 +1,6 @@
 // Stands in for a Slurm command: node stand-in.mjs DIRECTORY COMMAND ARGUMENTS…
 import { appendFileSync, readFileSync } from 'node:fs';
+import { sacctText } from './sacct-rows.mjs';
 
 const [directory, command, ...args] = process.argv.slice(2);
 const state = JSON.parse(readFileSync(`${directory}/state.json`, 'utf8'));
@@ -11,6 +12,7 @@ function output() {
     const ids = new Set(after('-j').split(','));
     return (state.steps ?? []).filter((line) => ids.has(line.split('.')[0])).map((line) => `${line}\n`);
   }
+  if (command === 'sacct') return [sacctText(state.finished ?? [], args)];
   if (command === 'squeue') {
     const columns = after('-O')
       .split(',')
@@ -33,6 +35,10 @@ const FAULTS = {
   hang: () => setInterval(() => {}, 1000),
   down: () => {
     process.stderr.write('slurm_load_jobs error: Unable to contact slurm controller (connect failure)\n');
+    process.exitCode = 1;
+  },
+  disabled: () => {
+    process.stderr.write('Slurm accounting storage is disabled\n');
     process.exitCode = 1;
   },
   dies: () => process.stdout.write(half, () => process.kill(process.pid, 'SIGKILL')),

@@ -8,7 +8,7 @@ const SCRIPT = fileURLToPath(new URL('stand-in.mjs', import.meta.url));
 /** Slurm's commands, answering from a state that the test sets. For what real Slurm cannot be made to do. */
 export function standIn(initial) {
   const directory = scratch();
-  for (const command of ['squeue', 'sstat', 'scontrol']) {
+  for (const command of ['squeue', 'sstat', 'sacct', 'scontrol']) {
     const script = `#!/bin/sh\nexec '${process.execPath}' '${SCRIPT}' '${directory}' ${command} "$@"\n`;
     writeFileSync(join(directory, command), script, { mode: 0o755 });
   }

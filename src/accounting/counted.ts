@@ -1,0 +1,47 @@
+import type { FinishedJob } from '../slurm/finished-job.js';
+import { forEachPaced } from '../util/pace.js';
+
+const MAX_ATTEMPTS = 100_000;
+
+export interface News {
+  /** The attempt has not been counted yet. */
+  readonly outcome: boolean;
+  /** Its steps' figures are complete for the first time. */
+  readonly usage: boolean;
+}
+
+/** The attempts that have been counted and that sacct may list again. */
+export class Counted {
+  /** End time by attempt. It is negative while the attempt's usage is still to come. */
+  readonly ends: Map<string, number>;
+  readonly #limit: number;
+
+  constructor(stored: Iterable<readonly [string, number]> = [], limit: number = MAX_ATTEMPTS) {
+    this.ends = new Map(stored);
+    this.#limit = limit;
+  }
+
+  add({ attempt, endTime, hasOpenSteps }: FinishedJob): News {
+    const before = this.ends.get(attempt);
+    const hadUsage = before !== undefined && before > 0;
+    // Requeuing a job that has ended can move its end, and it must be remembered for the later one.
+    const end = Math.max(endTime, Math.abs(before ?? 0));
+    this.ends.set(attempt, hadUsage || !hasOpenSteps ? end : -end);
+    return { outcome: before === undefined, usage: !hadUsage && !hasOpenSteps };
+  }
+
+  /** Forgets what ended before `settled`, and more if there is too much. Returns the time before which it knows nothing. */
+  async forget(settled: number): Promise<number> {
+    let before = settled;
+    if (this.ends.size > this.#limit) {
+      const sorted = new Float64Array(this.ends.size);
+      let index = 0;
+      await forEachPaced(this.ends.values(), (end) => {
+        sorted[index++] = Math.abs(end);
+      });
+      before = Math.max(before, (sorted.sort()[this.ends.size - this.#limit - 1] ?? 0) + 1);
+    }
+    await forEachPaced(this.ends, ([attempt, end]) => Math.abs(end) < before && this.ends.delete(attempt));
+    return before;
+  }
+}

@@ -1,0 +1,92 @@
+import { setTimeout } from 'node:timers/promises';
+import { Books } from '../accounting/books.js';
+import { ACCOUNTING_STATE, type StoredAccounting } from '../accounting/stored.js';
+import { resolveScope } from '../config/scope.js';
+import { NoAccounting, readFinishedJobs } from '../slurm/sacct.js';
+import { Slicer } from '../slurm/slicer.js';
+import { StateFile } from '../state/state-file.js';
+import { type Collector, type CollectorContext, type CollectResult, rejectedRowHandler } from './collector.js';
+
+const WIDEST_SLICE = 8 * 3600;
+/** Only a catch-up needs more than one. */
+const MAX_CALLS_PER_POLL = 8;
+const SAVE_PATIENCE_MS = 3000;
+
+/** Finished jobs from sacct: one call per poll over a short, overlapping window. */
+export class AccountingCollector implements Collector {
+  readonly name = 'accounting';
+  readonly interval: number;
+  readonly timeout: number;
+  readonly #context: CollectorContext;
+  readonly #slicer: Slicer;
+  readonly #state: StateFile<StoredAccounting> | undefined;
+  #books: Books | undefined;
+  /** Until then the counters could be lower than they were before a restart, which would read as a reset. */
+  #hasCaughtUp = false;
+
+  constructor(context: CollectorContext) {
+    const { config, caller, store, run, state, once } = context;
+    this.#context = context;
+    this.interval = config['collector.accounting.interval'];
+    this.timeout = 2 * config['slurm.timeout'] + 10;
+    this.#state = state && !state.readOnly ? new StateFile(ACCOUNTING_STATE, state, once) : undefined;
+    const onRejected = rejectedRowHandler(context, 'sacct');
+    this.#slicer = new Slicer(
+      (window, signal) =>
+        readFinishedJobs(run, resolveScope(config, caller, store.snapshot.site), window, onRejected, signal),
+      WIDEST_SLICE,
+    );
+  }
+
+  async collect(signal: AbortSignal): Promise<CollectResult> {
+    const { config, store } = this.#context;
+    const keeping = { retention: config['accounting.retention'], cap: config['jobs.max-finished'] };
+    this.#books ??= new Books(keeping, this.#now(), await this.#state?.load());
+    const books = this.#books;
+    await books.recent.watch(store.snapshot, this.#now());
+    try {
+      await this.#read(books, signal);
+    } catch (error) {
+      if (error instanceof NoAccounting) {
+        if (store.snapshot.accounting) store.update({ accounting: undefined });
+        return { unsupported: error.message };
+      }
+      books.position.fail();
+      await this.#publish(books);
+      throw error;
+    }
+    await this.#publish(books);
+    return 'done';
+  }
+
+  #now(): number {
+    return Math.floor(this.#context.clock.wall());
+  }
+
+  async #read(books: Books, signal: AbortSignal): Promise<void> {
+    const { clock, config } = this.#context;
+    const [now, deadline] = [this.#now(), clock.steady() + config['slurm.timeout']];
+    for (let calls = 0; calls < MAX_CALLS_PER_POLL && clock.steady() < deadline; calls++) {
+      const slice = await this.#slicer.next(books.position.next(now), signal);
+      await books.enter(slice, now, clock.steady());
+      if (slice.to < now) continue;
+      this.#hasCaughtUp = true;
+      return;
+    }
+  }
+
+  async #publish(books: Books): Promise<void> {
+    const { store, once } = this.#context;
+    await books.expire(this.#now());
+    if (this.#state) {
+      // Saved first, so that a crash never takes back a count that was shown. A slow disk is not waited for.
+      const rows = await books.toStored();
+      await Promise.race([this.#state.save(() => rows), setTimeout(SAVE_PATIENCE_MS, undefined, { ref: false })]);
+    }
+    if (!this.#hasCaughtUp) return;
+    if (books.tally.isFull) once.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
+    store.update({
+      accounting: { jobs: books.recent.views, omitted: books.recent.omitted, series: books.tally.show() },
+    });
+  }
+}

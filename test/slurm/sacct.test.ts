@@ -1,0 +1,213 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { CommandError } from '../../src/slurm/command.js';
+import { sacctArguments, sacctParser } from '../../src/slurm/sacct.js';
+import { Slicer } from '../../src/slurm/slicer.js';
+import { NEVER } from '../support/context.js';
+import { finished, sacctText } from '../support/sacct-rows.mjs';
+import { DELIMITER, START as END } from '../support/squeue-rows.js';
+
+const MIB = 2 ** 20;
+const EVERYONE = { users: [], accounts: [], partitions: [] };
+const textOf = (jobs) => sacctText(jobs, sacctArguments(EVERYONE, { from: 0, to: 2 * END }, DELIMITER));
+
+async function parse(text, { stderr = '', chunkSize = 65_536 } = {}) {
+  const rejected = [];
+  const parser = sacctParser(DELIMITER, (reason) => rejected.push(reason));
+  const bytes = Buffer.from(text, 'latin1');
+  for (let at = 0; at < bytes.length; at += chunkSize) parser.write(bytes.subarray(at, at + chunkSize));
+  return { jobs: await parser.end(stderr), rejected };
+}
+
+const one = async (fields, steps) => (await parse(textOf([finished(7, END, fields, steps)]))).jobs[0];
+
+describe('a job row', () => {
+  test('gives the figures', async () => {
+    expect(await one()).toMatchObject({
+      id: '7',
+      state: 'completed',
+      held: 40,
+      waited: 60,
+      elapsed: 600,
+      timeLimit: 3600,
+      memory: 1000 * MIB,
+      memoryPeak: 250 * MIB,
+      cpuSeconds: 900,
+      outOfMemory: false,
+    });
+  });
+
+  test.each([
+    ['4000Mn', 8000 * MIB],
+    ['7Gc', 8 * 7168 * MIB],
+    ['1.50G', 1536 * MIB],
+    ['0n', undefined],
+    ['16?', undefined],
+    ['', undefined],
+    ['9223372036854775808M', undefined],
+    ['17179869184Gn', undefined],
+  ])('ReqMem %s becomes a total', async (ReqMem, memory) => {
+    expect((await one({ ReqMem, NNodes: 2, NCPUS: 8, AllocTRES: 'cpu=8', ReqTRES: '' })).memory).toBe(memory);
+  });
+
+  test.each(['UNLIMITED', 'Partition_Limit', '', 525_600])('a limit of %j is none', async (TimelimitRaw) => {
+    expect(await one({ TimelimitRaw })).toMatchObject({ timeLimit: undefined });
+  });
+
+  test.each([
+    { Start: 'None', Eligible: 'Unknown' },
+    { Start: END, Eligible: END + 500 },
+  ])('cancelled while pending with %j, it has no wait and no usage', async (fields) => {
+    const cancelled = { State: 'CANCELLED by 1001', AllocTRES: '', ElapsedRaw: 0, TotalCPU: '00:00:00', ...fields };
+    expect(await one({ ...cancelled, JobID: '7_[7-100:3%2]' }, [])).toMatchObject({
+      id: '7',
+      tasks: 32,
+      state: 'cancelled',
+      memory: 1000 * MIB,
+      startTime: undefined,
+      held: undefined,
+      waited: undefined,
+      elapsed: undefined,
+      cpuSeconds: undefined,
+      memoryPeak: undefined,
+    });
+  });
+
+  test.each([
+    ['5_2', '5'],
+    ['6+1', '6+1'],
+  ])('%s keeps its id', async (JobID, arrayJobId) => {
+    expect(await one({ JobID })).toMatchObject({ id: JobID, rawId: 7, arrayJobId, memoryPeak: 250 * MIB });
+  });
+
+  test('no name or comment can break or forge a row, however the output is cut into chunks', async () => {
+    const text = fc.string({ unit: fc.constantFrom('\n', '|', '~', '8', '.', ' ', '"', '\r') });
+    const property = fc.asyncProperty(
+      text,
+      text,
+      fc.integer({ min: 1, max: 300 }),
+      async (JobName, Comment, chunkSize) => {
+        const rows = [finished(7, END, { JobName, Comment }, [{ JobName }]), finished(8, END)];
+        const { jobs, rejected } = await parse(textOf(rows), { chunkSize });
+        expect(rejected).toEqual([]);
+        expect(jobs).toMatchObject([{ name: JobName, comment: Comment, memoryPeak: 250 * MIB }, { id: '8' }]);
+      },
+    );
+    await fc.assert(property);
+  });
+});
+
+describe('steps', () => {
+  const step = (name, from, to, mib, more) => ({
+    step: name,
+    Start: END - 600 + from,
+    End: END - 600 + to,
+    mib,
+    ...more,
+  });
+
+  test('side by side they add up, and one after another they do not', async () => {
+    const steps = [
+      { mib: 10 },
+      step(0, 0, 100, 100),
+      step(1, 50, 200, 120),
+      step(2, 200, 300, 150),
+      step(3, 300, 300, 200),
+    ];
+    expect((await one({}, steps)).memoryPeak).toBe(230 * MIB);
+  });
+
+  test('the peak is the largest sum at any moment', async () => {
+    const spans = fc.array(fc.tuple(fc.nat(20), fc.integer({ min: 1, max: 9 }), fc.integer({ min: 1, max: 99 })), {
+      minLength: 1,
+    });
+    await fc.assert(
+      fc.asyncProperty(spans, async (all) => {
+        const at = (time) =>
+          all.reduce((sum, [from, length, mib]) => sum + (from <= time && time < from + length ? mib : 0), 0);
+        const job = await one(
+          {},
+          all.map(([from, length, mib], index) => step(index, from, from + length, mib)),
+        );
+        expect(job.memoryPeak).toBe(Math.max(...all.map(([from]) => at(from))) * MIB);
+      }),
+    );
+  });
+
+  test('without a total, every task counts as large as the largest', async () => {
+    const job = await one({ AllocTRES: 'mem=16000M' }, [
+      { step: 0, NTasks: 8, MaxRSS: '1947276K', TRESUsageInTot: '' },
+    ]);
+    expect(job.memoryPeak / job.memory).toBeCloseTo(0.95, 2);
+  });
+
+  test('the fullest node may have held all tasks but one for each other node', async () => {
+    const job = await one({}, [{ mib: 10 }, step(0, 0, 600, 400, { NTasks: 4, NNodes: 2, MaxRSS: 100 * MIB })]);
+    expect(job).toMatchObject({ memoryPeak: 410 * MIB, memoryNodeBound: 310 * MIB, memoryTaskPeak: 100 * MIB });
+  });
+
+  test('a step that is unsampled, still open or unreadable gives no memory figure', async () => {
+    const unknown = { state: 'completed', memoryPeak: undefined };
+    expect(await one({}, [{ MaxRSS: '', TRESUsageInTot: 'energy=0' }])).toMatchObject(unknown);
+    expect(await one({}, [{}, { step: 0, End: 'Unknown' }])).toMatchObject({
+      ...unknown,
+      hasOpenSteps: true,
+      cpuSeconds: undefined,
+    });
+    expect(await one({}, [{}, { step: 0, MaxRSS: 'much' }])).toMatchObject(unknown);
+  });
+
+  test("a step's kill for memory shows, and its CPU time stands in for a TotalCPU of zero", async () => {
+    const job = await one({ State: 'FAILED', TotalCPU: '00:00:00' }, [{}, { step: '0+1', State: 'OUT_OF_MEMORY' }]);
+    expect(job).toMatchObject({ state: 'failed', outOfMemory: true, cpuSeconds: 1800 });
+  });
+
+  test('they are joined by id, and each attempt has its own', async () => {
+    const [[a, aStep], [b, bStep]] = [finished(1, END, {}, [{ mib: 1 }]), finished(2, END, {}, [{ mib: 2 }])];
+    const running = finished(1, END + 1800, { State: 'RUNNING', End: 'Unknown' }, [{ mib: 4 }]);
+    const { jobs } = await parse(textOf([[bStep, a, b, aStep], finished(1, END + 900, {}, [{ mib: 3 }]), running]));
+    expect(jobs.map(({ id, memoryPeak }) => [id, memoryPeak / MIB])).toEqual([
+      ['1', 1],
+      ['2', 2],
+      ['1', 3],
+    ]);
+    expect(new Set(jobs.map(({ attempt }) => attempt)).size).toBe(3);
+  });
+});
+
+describe('bad output', () => {
+  const good = textOf([finished(1, END)]);
+
+  test('a bad row, a short row or a banner costs no other job', async () => {
+    const bad = textOf([finished(2, END, { Priority: 'high' })]);
+    const { jobs, rejected } = await parse(
+      `maintenance\n${good}${bad}3${DELIMITER}x${DELIMITER}\n${textOf([finished(4, END)])}`,
+    );
+    expect(jobs.map(({ id }) => id)).toEqual(['1', '4']);
+    expect(rejected).toHaveLength(3);
+  });
+
+  test('output that is cut off, garbage, or comes with a database error fails', async () => {
+    await expect(parse(good.slice(0, -20))).rejects.toThrow('middle of a row');
+    await expect(parse('<html>\n')).rejects.toThrow('no row');
+    await expect(parse('', { stderr: 'sacct: error: Problem talking to the database: refused' })).rejects.toThrow(
+      'refused',
+    );
+  });
+});
+
+test('slices cover a range exactly once, within what the site allows', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.nat(40 * 86_400), fc.integer({ min: 1800, max: 9 * 86_400 }), async (to, allowed) => {
+      let covered = -1;
+      const slicer = new Slicer(async (window) => {
+        if (window.to - window.from > allowed) throw new CommandError('error', '', 'Too wide of a date range in query');
+        expect(window.from).toBe(covered + 1);
+        return [];
+      }, 30 * 86_400);
+      while (covered < to) covered = (await slicer.next({ from: covered + 1, to }, NEVER)).to;
+      expect(covered).toBe(to);
+    }),
+    { numRuns: 30 },
+  );
+});
