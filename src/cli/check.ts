@@ -4,6 +4,7 @@ import { describeScope, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import { prepareStateDirectory } from '../state/state-file.js';
 import { printable } from '../util/text.js';
+import { loadPolicy, type Policy } from '../web/security/policy.js';
 import { diagnose, type Verdict } from './diagnosis.js';
 import { openSession, requireCommand, type Session } from './session.js';
 
@@ -28,6 +29,19 @@ async function describeSession({ config, caller, store, telemetry }: Session): P
   return lines;
 }
 
+function describePolicy({ tls, users }: Policy): Line {
+  const guards = [
+    tls && 'TLS',
+    tls?.clientAuth === 'verify' && 'client certificates',
+    Object.keys(users).length > 0 && 'basic auth',
+  ].filter(Boolean);
+  if (guards.length > 0) return ['web', { level: 'ok', text: `protected by ${guards.join(', ')}` }];
+  return [
+    'web',
+    { level: 'warn', text: '--web.config.file protects nothing', fix: 'add tls_server_config or basic_auth_users' },
+  ];
+}
+
 function format([subject, { level, text, fix }]: Line): string {
   const line = `${level.padEnd(5)} ${subject.padEnd(12)} ${printable(text)}\n`;
   return fix ? `${line}${' '.repeat(19)}fix: ${fix}\n` : line;
@@ -37,6 +51,7 @@ function format([subject, { level, text, fix }]: Line): string {
 export async function check(config: Config, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
   if (config['state.dir']) await prepareStateDirectory(config['state.dir']);
+  const policy = config['web.config.file'] && (await loadPolicy(config['web.config.file']));
   const session = await openSession(config, stop, 'command');
   const runner = new Runner(createCollectors(session), session);
   stop.addEventListener('abort', () => runner.stop());
@@ -49,6 +64,7 @@ export async function check(config: Config, stop: AbortSignal): Promise<number> 
   if (stop.aborted) return 130;
 
   const lines = await describeSession(session);
+  if (policy) lines.push(describePolicy(policy));
   for (const name of COLLECTOR_NAMES) {
     const status = runner.statuses.find((each) => each.name === name);
     const verdicts: Verdict[] = status ? diagnose(status, session) : [{ level: 'off', text: 'not switched on' }];

@@ -6,6 +6,8 @@ import type { Config } from '../config/settings.js';
 import { Exposition } from '../metrics/exposition.js';
 import { VERSION } from '../util/version.js';
 import { createRoutes } from '../web/routes.js';
+import { loadPolicy, OPEN_POLICY } from '../web/security/policy.js';
+import { watchPolicy } from '../web/security/watch.js';
 import { serve } from '../web/server.js';
 import { openSession, requireCommand, type Session } from './session.js';
 
@@ -26,7 +28,10 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
 
   const telemetryPath = config['web.telemetry-path'];
   const routes = createRoutes({ telemetryPath, metrics: () => exposition.body, isReady: () => isReady });
-  const server = await serve(config['web.listen-address'], routes);
+  const policyFile = config['web.config.file'];
+  const policy = policyFile ? await loadPolicy(policyFile) : OPEN_POLICY;
+  const server = await serve(config['web.listen-address'], policy, routes);
+  if (policyFile) watchPolicy(policyFile, policy, log, server.adopt);
   log.info(
     {
       scope: describeScope(resolveScope(config, caller, store.snapshot.site)),

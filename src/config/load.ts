@@ -9,7 +9,7 @@ import {
   type Setting,
   type SettingKey,
 } from './settings.js';
-import { isMapping, readYamlMapping } from './yaml-file.js';
+import { isMapping, parseYamlMapping, readUserFile } from './yaml-file.js';
 
 /** A value as it was written, and where, for error messages. */
 interface Given {
@@ -23,9 +23,9 @@ const KEYS = SETTING_LIST.map(([key]) => key);
 /** Kubernetes sets these in every pod of a namespace that has a Service named slurm-exporter. */
 const KUBERNETES_SERVICE_LINK = /_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$/;
 
-export function advice(unknown: string, known: string[]): string {
+export function advice(unknown: string, known: string[], otherwise = '--help lists the settings'): string {
   const nearest = closest(unknown, known);
-  return distance(unknown, nearest) <= 3 ? `did you mean ${nearest}?` : '--help lists the settings';
+  return distance(unknown, nearest) <= 3 ? `did you mean ${nearest}?` : otherwise;
 }
 
 function environmentLayer(environment: NodeJS.ProcessEnv): Layer {
@@ -59,7 +59,7 @@ function fileLayer(file: string): Layer {
     if (layer.has(key)) throw new UserError(`${key} is set twice in ${file}; keep one`);
     if (value !== null) layer.set(key, { value, origin: `${key} in ${file}` });
   };
-  for (const [name, value] of Object.entries(readYamlMapping(file))) visit(name, value);
+  for (const [name, value] of Object.entries(parseYamlMapping(readUserFile(file), file))) visit(name, value);
   return layer;
 }
 

@@ -45,6 +45,11 @@ export const SETTINGS = {
     help: 'Where to serve; :10341 means every interface',
   },
   'web.telemetry-path': { schema: urlPath, placeholder: 'path', default: '/metrics', help: 'URL path of the metrics' },
+  'web.config.file': {
+    schema: path,
+    placeholder: 'file',
+    help: "TLS and basic auth, in the format of Prometheus's exporter-toolkit",
+  },
 
   'slurm.user': filter('users'),
   'slurm.account': filter('accounts'),

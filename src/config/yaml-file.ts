@@ -9,12 +9,16 @@ const FILE_ERRORS: Record<string, string> = {
   EISDIR: 'it is a directory; name a file',
 };
 
+export function unreadableFile(file: string, error: unknown): UserError {
+  return new UserError(`cannot read ${file}: ${FILE_ERRORS[codeOf(error) ?? ''] ?? messageOf(error)}`);
+}
+
 /** Reads a file that the user named in the configuration. */
 export function readUserFile(file: string): Buffer {
   try {
     return readFileSync(file);
   } catch (error) {
-    throw new UserError(`cannot read ${file}: ${FILE_ERRORS[codeOf(error) ?? ''] ?? messageOf(error)}`);
+    throw unreadableFile(file, error);
   }
 }
 
@@ -22,10 +26,10 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Reads a YAML file that holds a mapping. An empty file is an empty mapping. */
-export function readYamlMapping(file: string): Record<string, unknown> {
+/** Parses a YAML file that holds a mapping. An empty file is an empty mapping. */
+export function parseYamlMapping(bytes: Buffer, file: string): Record<string, unknown> {
   // The failsafe schema keeps scalars as written, so that an account named 007 does not become 7.
-  const document = parseDocument(decodeFile(readUserFile(file)), { schema: 'failsafe', customTags: ['null'] });
+  const document = parseDocument(decodeFile(bytes), { schema: 'failsafe', customTags: ['null'] });
   const [error] = document.errors;
   // The message's further lines quote the file, which may hold a password.
   if (error) throw new UserError(`${file} is not valid YAML: ${error.message.split('\n')[0]?.replace(/:$/, '')}`);

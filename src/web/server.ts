@@ -1,15 +1,21 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer as createTlsServer, Server as TlsServer } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
 import type { ListenAddress } from '../config/values.js';
 import { codeOf, messageOf, UserError } from '../util/errors.js';
+import { guard } from './security/guard.js';
+import type { Policy } from './security/policy.js';
 
 export interface WebServer {
   readonly url: string;
+  /** Whether TLS is on, and whether it asks for client certificates, cannot change. */
+  adopt(policy: Policy): void;
   close(): void;
 }
 
 const MAX_CONNECTIONS = 1024;
+const REQUEST_TIMEOUT_MS = 10_000;
 /** A response that is still on its way holds an old rendering in memory, so none may take for ever. */
 const RESPONSE_TIMEOUT_MS = 60_000;
 
@@ -25,12 +31,34 @@ function hostAndPort(host: string | undefined, port: number): string {
   return `${host?.includes(':') ? `[${host}]` : (host ?? '')}:${port}`;
 }
 
-export async function serve({ host, port }: ListenAddress, listener: RequestListener): Promise<WebServer> {
-  const server = createServer({ headersTimeout: 10_000, requestTimeout: 10_000 }, (request, response) => {
+export async function serve(
+  { host, port }: ListenAddress,
+  initial: Policy,
+  routes: RequestListener,
+): Promise<WebServer> {
+  let policy = initial;
+  const guarded = guard(() => policy, routes);
+  const listener: RequestListener = (request, response) => {
     const timer = setTimeout(() => response.destroy(), RESPONSE_TIMEOUT_MS).unref();
     response.on('close', () => clearTimeout(timer));
-    listener(request, response);
-  });
+    guarded(request, response);
+  };
+  const { tls } = initial;
+  const limits = { headersTimeout: REQUEST_TIMEOUT_MS, requestTimeout: REQUEST_TIMEOUT_MS };
+  const handshake = {
+    handshakeTimeout: REQUEST_TIMEOUT_MS,
+    requestCert: tls?.clientAuth !== 'none',
+    rejectUnauthorized: tls?.clientAuth === 'verify',
+  };
+  const server = tls
+    ? createTlsServer({ ...limits, ...handshake, ...tls.context }, listener)
+    : createServer(limits, listener);
+  // The server's own list leaves out those that are still in their handshake.
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
+  const disconnect = (): void => {
+    for (const socket of sockets) socket.destroy();
+  };
   server.maxConnections = MAX_CONNECTIONS;
   // Longer than a scrape interval, so that Prometheus keeps its connection.
   server.keepAliveTimeout = 120_000;
@@ -44,10 +72,16 @@ export async function serve({ host, port }: ListenAddress, listener: RequestList
   }
   const bound = server.address() as AddressInfo;
   return {
-    url: `http://${hostAndPort(bound.address, bound.port)}`,
+    url: `${tls ? 'https' : 'http'}://${hostAndPort(bound.address, bound.port)}`,
+    adopt: (next) => {
+      if (next.tls && server instanceof TlsServer) server.setSecureContext(next.tls.context);
+      // An open connection would keep the trust of a CA that has been withdrawn.
+      if (next.tls?.context.ca !== policy.tls?.context.ca) disconnect();
+      policy = next;
+    },
     close: () => {
       server.close();
-      server.closeAllConnections();
+      disconnect();
     },
   };
 }

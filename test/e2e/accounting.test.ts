@@ -51,7 +51,8 @@ test('every kind of ending gives the right state, count and figures, across an o
     await stateOf(await run('true'), 'COMPLETED');
     await slurm('scontrol', 'requeue', requeued);
     await stateOf(requeued, 'PENDING');
-    await slurm('scontrol', 'update', `JobId=${requeued}`, 'StartTime=now');
+    // Slurm would wait two minutes. Within the second of the requeue, the node refuses the job's credential.
+    await slurm('scontrol', 'update', `JobId=${requeued}`, 'StartTime=now+4');
     expect(await values('slurm_exporter_collector_success{collector="jobs"}')).toEqual([1]);
     expect(await values('slurm_accounting_jobs_total{state="failed"}')).toEqual([1]);
     first.child.kill('SIGKILL');
