@@ -19,6 +19,7 @@ const LONGEST_USEFUL_SWEEP = 15 * 60;
 export const PROGRESS_LINE = 'echo "$done/$total" > "slurm-$SLURM_JOB_ID.progress"';
 
 const FIXES: readonly (readonly [RegExp, string])[] = [
+  [/^MongoDB store/, "see whether MongoDB is up, and check the store's uri and login in --experiments.stores"],
   [/not on PATH/, "add Slurm's bin directory to PATH"],
   [/Unable to contact slurm controller|connect failure/i, 'see whether slurmctld is up: scontrol ping'],
   [/Problem talking to the database|slurmdbd/, 'see whether slurmdbd is up: sacctmgr show cluster'],
@@ -126,6 +127,9 @@ const DIAGNOSE: Record<CollectorName, (context: Context) => Verdict[]> = {
   progress: diagnoseProgress,
   usage: diagnoseUsage,
   accounting: diagnoseAccounting,
+  experiments: ({ store }) => [
+    { level: 'ok', text: `found records for ${plural(store.snapshot.experiments?.size ?? 0, 'job')}` },
+  ],
 };
 
 /** What one run of a collector shows, in words. */

@@ -15,6 +15,7 @@ const GROUPS: Record<string, string> = {
   progress: 'Progress:',
   usage: 'Limits:',
   accounting: 'Limits:',
+  experiments: 'Experiments:',
 };
 
 const EPILOGUE = `

@@ -57,6 +57,7 @@ export async function openSession(config: Config, stop: AbortSignal, role: 'daem
     store,
     state: directory ? { directory, readOnly: !isDaemon } : undefined,
     run,
+    simulatedRecords: demo?.records,
     clock: systemClock,
     telemetry,
     log,

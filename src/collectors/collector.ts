@@ -1,5 +1,6 @@
 import type { Caller } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
+import type { RecordStore } from '../experiments/records.js';
 import type { Telemetry } from '../metrics/telemetry.js';
 import type { CommandName, RunCommand } from '../slurm/command.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
@@ -8,7 +9,7 @@ import type { StateLocation } from '../state/state-file.js';
 import type { Clock } from '../util/clock.js';
 import type { Logger, OnceLog } from '../util/log.js';
 
-export type CollectorName = 'jobs' | 'progress' | 'usage' | 'accounting';
+export type CollectorName = 'jobs' | 'progress' | 'usage' | 'accounting' | 'experiments';
 
 export type CollectResult =
   | 'done'
@@ -35,6 +36,8 @@ export interface CollectorContext {
   /** Set with --state.dir. */
   readonly state: StateLocation | undefined;
   readonly run: RunCommand;
+  /** Set with --demo. */
+  readonly simulatedRecords?: RecordStore;
   readonly clock: Clock;
   readonly telemetry: Telemetry;
   readonly log: Logger;

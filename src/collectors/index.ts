@@ -1,6 +1,7 @@
 import type { Config } from '../config/settings.js';
 import { AccountingCollector } from './accounting.js';
 import type { Collector, CollectorContext, CollectorName } from './collector.js';
+import { ExperimentsCollector } from './experiments.js';
 import { JobsCollector } from './jobs.js';
 import { ProgressCollector } from './progress.js';
 import { UsageCollector } from './usage.js';
@@ -8,6 +9,7 @@ import { UsageCollector } from './usage.js';
 interface Registration {
   readonly create: (context: CollectorContext) => Collector;
   readonly needsJobs?: boolean;
+  readonly isConfigured?: (config: Config) => boolean;
 }
 
 const COLLECTORS: Record<CollectorName, Registration> = {
@@ -15,12 +17,18 @@ const COLLECTORS: Record<CollectorName, Registration> = {
   progress: { create: (context) => new ProgressCollector(context), needsJobs: true },
   usage: { create: (context) => new UsageCollector(context), needsJobs: true },
   accounting: { create: (context) => new AccountingCollector(context) },
+  experiments: {
+    create: (context) => new ExperimentsCollector(context),
+    needsJobs: true,
+    isConfigured: (config) => config.demo || Boolean(config['experiments.stores']?.length),
+  },
 };
 
 export const COLLECTOR_NAMES = Object.keys(COLLECTORS) as CollectorName[];
 
 export function isEnabled(name: CollectorName, config: Config): boolean {
-  return config[`collector.${name}`] && (config['collector.jobs'] || !COLLECTORS[name].needsJobs);
+  const { needsJobs, isConfigured } = COLLECTORS[name];
+  return config[`collector.${name}`] && (config['collector.jobs'] || !needsJobs) && (isConfigured?.(config) ?? true);
 }
 
 export function createCollectors(context: CollectorContext): Collector[] {

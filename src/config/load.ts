@@ -29,17 +29,22 @@ export function advice(unknown: string, known: string[], otherwise = '--help lis
 }
 
 function environmentLayer(environment: NodeJS.ProcessEnv): Layer {
-  const keyOf = new Map(KEYS.map((key) => [environmentName(key), key]));
   const layer: Layer = new Map();
-  for (const [name, value] of Object.entries(environment)) {
-    if (!name.startsWith(ENVIRONMENT_PREFIX) || !value) continue;
-    const key = keyOf.get(name);
-    if (key) layer.set(key, { value, origin: name });
-    else if (!KUBERNETES_SERVICE_LINK.test(name)) {
-      throw new UserError(`unknown environment variable ${name}; ${advice(name, [...keyOf.keys()])}`);
-    }
+  for (const key of KEYS) {
+    const origin = environmentName(key);
+    if (environment[origin]) layer.set(key, { value: environment[origin], origin });
   }
   return layer;
+}
+
+function refuseUnknownVariables(environment: NodeJS.ProcessEnv, config: Config): void {
+  const known = KEYS.map(environmentName);
+  const passwords = config['experiments.stores']?.map((store) => store['password-env']) ?? [];
+  for (const [name, value] of Object.entries(environment)) {
+    if (!name.startsWith(ENVIRONMENT_PREFIX) || !value || KUBERNETES_SERVICE_LINK.test(name)) continue;
+    if (known.includes(name) || passwords.includes(name)) continue;
+    throw new UserError(`unknown environment variable ${name}; ${advice(name, known)}`);
+  }
 }
 
 /** Keys may be nested or dotted. A switch that also has settings under it is written `enabled`. */
@@ -66,7 +71,8 @@ function fileLayer(file: string): Layer {
 function parse(setting: Setting, { value, origin }: Given): unknown {
   const result = setting.schema.safeParse(value);
   if (result.success) return result.data;
-  throw new UserError(`${origin} is ${JSON.stringify(value)}, but it must be ${result.error.issues[0]?.message}`);
+  const quoted = setting.secret ? '' : ` is ${JSON.stringify(value)}, but it`;
+  throw new UserError(`${origin}${quoted} must be ${result.error.issues[0]?.message}`);
 }
 
 /** Flags beat the environment, which beats the file. A bad value is an error even where it is overridden. */
@@ -86,5 +92,7 @@ export function loadConfig(flags: Partial<Record<SettingKey, unknown>>, environm
     const fallback = (demo ? setting.demoDefault : undefined) ?? setting.default;
     return [key, given(key) ?? (fallback === undefined ? undefined : setting.schema.parse(fallback))];
   });
-  return Object.fromEntries(entries) as Config;
+  const config = Object.fromEntries(entries) as Config;
+  refuseUnknownVariables(environment, config);
+  return config;
 }

@@ -1,5 +1,18 @@
 import type { z } from 'zod';
-import { duration, integer, listenAddress, listOf, logPattern, names, oneOf, path, toggle, urlPath } from './values.js';
+import { experimentStores } from './stores.js';
+import {
+  daemonUrl,
+  duration,
+  integer,
+  listenAddress,
+  listOf,
+  logPattern,
+  names,
+  oneOf,
+  path,
+  toggle,
+  urlPath,
+} from './values.js';
 
 export interface Setting<T = unknown> {
   readonly schema: z.ZodType<T>;
@@ -12,6 +25,8 @@ export interface Setting<T = unknown> {
   readonly demoDefault?: string;
   /** Each use of the flag adds a value. */
   readonly repeatable?: boolean;
+  /** It can hold a password, so no message quotes it. */
+  readonly secret?: boolean;
 }
 
 type WithDefault<T> = Setting<T> & { readonly default: string };
@@ -57,7 +72,7 @@ export const SETTINGS = {
   all: { schema: toggle, help: "Every user's jobs, not only your own; on for root and SlurmUser" },
   'slurm.timeout': time('30s', 'Time limit of each Slurm command'),
 
-  'collector.jobs': on('Poll squeue; the progress and usage collectors need it'),
+  'collector.jobs': on('Poll squeue; every other collector but accounting needs it'),
   'collector.jobs.interval': time('30s', 'Time between squeue polls', '2s'),
   'collector.jobs.max-age': time('5m', 'How long the last job list is served while squeue fails'),
   'collector.progress': on("Read each running job's completed fraction"),
@@ -66,6 +81,8 @@ export const SETTINGS = {
   'collector.usage.interval': time('60s', 'Time between sstat cycles', '5s'),
   'collector.accounting': on('Read finished jobs from sacct'),
   'collector.accounting.interval': time('60s', 'Time between sacct polls', '5s'),
+  'collector.experiments': on('Link jobs to their records in MongoDB, once --experiments.stores is set'),
+  'collector.experiments.interval': time('5m', 'Time between queries of the stores', '10s'),
 
   'jobs.max-running': count(10_000, 0, MANY, 'Started jobs that get series of their own'),
   'jobs.max-pending': count(1000, 0, MANY, 'Pending jobs that get series of their own'),
@@ -99,6 +116,22 @@ export const SETTINGS = {
     'How long a finished job keeps its series; also how far back the first poll looks',
     '1d',
   ),
+
+  'experiments.stores': {
+    schema: experimentStores,
+    placeholder: 'store',
+    repeatable: true,
+    secret: true,
+    help: "Where xplogger's records are, as '{uri: …, database: …, collection: …}'; repeatable",
+  },
+  'experiments.timeout': time('10s', 'Time limit of each MongoDB query'),
+
+  url: {
+    schema: daemonUrl,
+    placeholder: 'url',
+    secret: true,
+    help: 'For the jobs command: read this daemon instead of Slurm',
+  },
 
   'state.dir': {
     schema: path,

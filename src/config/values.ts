@@ -61,6 +61,14 @@ export const urlPath: z.ZodType<string> = parsed(
   (text) => (/^\/(?!-\/|api\/)[\w./~-]+$/.test(text) ? text : undefined),
 );
 
+/** The daemon's root, also from the address of its metrics. */
+export const daemonUrl: z.ZodType<URL> = parsed('an address such as http://127.0.0.1:10341', (text) => {
+  const url = URL.parse(text.includes('://') ? text : `http://${text}`);
+  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
+  url.pathname = url.pathname.replace(/(\/metrics)?\/*$/, '/');
+  return url;
+});
+
 export interface ListenAddress {
   /** Undefined means every interface. */
   readonly host: string | undefined;

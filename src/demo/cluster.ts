@@ -43,8 +43,18 @@ function setsOf(demo: Demo): number {
   return Math.ceil(demo.size / RUNNING_STORIES.length);
 }
 
+function idsPerGeneration(demo: Demo): number {
+  return demo.size + setsOf(demo) * PENDING_STORIES.length;
+}
+
 function idOf(demo: Demo, slot: number, generation: number): number {
-  return FIRST_ID + (generation + PAST_RUNS) * (demo.size + setsOf(demo) * PENDING_STORIES.length) + slot;
+  return FIRST_ID + (generation + PAST_RUNS) * idsPerGeneration(demo) + slot;
+}
+
+/** Undefined for a job that is pending. */
+export function storyOfId(demo: Demo, rawId: number): RunningStory | undefined {
+  const slot = (rawId - FIRST_ID) % idsPerGeneration(demo);
+  return slot < demo.size ? RUNNING_STORIES[slot % RUNNING_STORIES.length] : undefined;
 }
 
 function pendingId(demo: Demo, set: number, index: number): number {

@@ -4,12 +4,14 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { RecordStore } from '../experiments/records.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { builtFile } from '../util/version.js';
 import type { Demo } from './cluster.js';
+import { simulatedRecords } from './records.js';
 
 export interface RunningDemo {
-  readonly demo: Demo;
+  readonly records: RecordStore;
   /** Put this before `squeue` and its arguments. */
   readonly commandPrefix: readonly string[];
   stop(): Promise<void>;
@@ -37,7 +39,7 @@ export async function startDemo(size: number): Promise<RunningDemo> {
   const [first] = await Promise.race([once(workload, 'message'), exited]);
   if (first !== 'ready') refuse('its simulated jobs could not start');
   return {
-    demo,
+    records: simulatedRecords(demo),
     commandPrefix: [process.execPath, fileURLToPath(builtFile('demo/command.js')), state],
     stop: async () => {
       workload.kill('SIGTERM');

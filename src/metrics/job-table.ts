@@ -143,5 +143,16 @@ export const JOB_TABLE: Table<JobView> = {
       },
       value: ({ progress }) => (progress?.sisyphus ? 1 : undefined),
     },
+    {
+      name: 'slurm_job_experiment_info',
+      help: 'Always 1, for a job with an experiment record. What the record lacks is empty.',
+      labels: {
+        project: ({ experiment }) => experiment?.project ?? '',
+        mongo_id: ({ experiment }) => experiment?.mongoId ?? '',
+        git_issue_id: ({ experiment }) => experiment?.gitIssueId ?? '',
+        script_id: ({ experiment }) => experiment?.scriptId ?? '',
+      },
+      value: ({ experiment }) => (experiment ? 1 : undefined),
+    },
   ],
 };

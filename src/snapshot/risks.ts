@@ -19,7 +19,7 @@ export function memoryPressure({ memory, nodes }: Job, usage: Usage | undefined)
   return Math.max(usage.memoryUsed ?? 0, fullestNode) / memory;
 }
 
-type Evidence = Omit<JobView, 'risks'>;
+type Evidence = Omit<JobView, 'risks' | 'experiment'>;
 
 function isShortOfTime({ job, progress, forecast, resumable }: Evidence): boolean {
   if (resumable || !job.timeLimit) return false;

@@ -1,5 +1,6 @@
 import type { FinishedView } from '../accounting/recent.js';
 import type { Series } from '../accounting/tally.js';
+import type { Match } from '../experiments/records.js';
 import type { Progress } from '../progress/tracker.js';
 import type { Job } from '../slurm/job.js';
 import type { Site } from '../slurm/site.js';
@@ -46,6 +47,8 @@ export interface Snapshot {
   readonly progress?: ProgressRound;
   readonly usage?: UsageSweep;
   readonly accounting?: Accounting;
+  /** By job id. */
+  readonly experiments?: ReadonlyMap<string, Match>;
 }
 
 export class Store {

@@ -1,3 +1,4 @@
+import type { Experiment } from '../experiments/records.js';
 import { commentSaysResumable } from '../progress/sources/comment.js';
 import type { Progress } from '../progress/tracker.js';
 import type { Job } from '../slurm/job.js';
@@ -13,6 +14,7 @@ export interface JobView {
   readonly progress: Progress | undefined;
   readonly forecast: Forecast | undefined;
   readonly usage: Usage | undefined;
+  readonly experiment: Experiment | undefined;
   /** Running out of time is routine for it. */
   readonly resumable: boolean;
   readonly risks: readonly Risk[];
@@ -28,7 +30,9 @@ export function viewOf(job: Job, snapshot: Snapshot, now: number): JobView {
   const sample = snapshot.usage?.samples.get(job.attempt);
   const usage = sample && now - sample.sampledAt <= (snapshot.usage?.maxAge ?? 0) ? sample : undefined;
   const resumable = isResumable(job, progress);
-  return { job, progress, forecast, usage, resumable, risks: risksOf({ job, progress, forecast, usage, resumable }) };
+  const experiment = snapshot.experiments?.get(job.id)?.experiment;
+  const risks = risksOf({ job, progress, forecast, usage, resumable });
+  return { job, progress, forecast, usage, experiment, resumable, risks };
 }
 
 /** `now` is steady time. */
