@@ -1,0 +1,43 @@
+# Mails each job's owner, and the administrator about the exporter. Replace example.org and the mail server.
+global:
+  smtp_smarthost: localhost:25
+  smtp_from: slurm-alerts@example.org
+  # For a relay on this host. Remove it for any other.
+  smtp_require_tls: false
+
+route:
+  receiver: admin
+  group_by: [alertname, cluster]
+  routes:
+    - matchers: ['severity="info"']
+      receiver: nobody
+    - matchers: ['alertname=~"SlurmJob.+"']
+      receiver: owner
+      # The tasks of an array share array_job_id. Without instance, two exporters' alerts share a mail too.
+      group_by: [alertname, cluster, user, array_job_id]
+      group_wait: 1m
+      # Each task that joins a group later would cause another mail after this long.
+      group_interval: 1d
+      repeat_interval: 4d
+
+receivers:
+  - name: nobody
+
+  - name: admin
+    email_configs:
+      - to: slurm-admin@example.org
+        send_resolved: true
+
+  - name: owner
+    email_configs:
+      - to: '{{ .GroupLabels.user }}@example.org'
+        # A job's name is anyone's text, so it stays out of the headers, and the mail has no HTML part.
+        headers:
+          Subject: 'Slurm job {{ .GroupLabels.array_job_id }}{{ with .GroupLabels.cluster }} on {{ . }}{{ end }}: {{ .CommonAnnotations.summary }}'
+        html: ''
+        text: |
+          {{ range $index, $alert := .Alerts.Firing }}{{ if lt $index 10 }}{{ $alert.Annotations.description }}
+
+          {{ end }}{{ end }}{{ if gt (len .Alerts.Firing) 10 }}These are 10 of {{ len .Alerts.Firing }} alerts for this array.
+
+          {{ end }}More in slurm-progress-exporter's {{ .CommonAnnotations.runbook_url }}

@@ -1,0 +1,143 @@
+import { type Cases, type Expected, fires, LONG_STEP, quiet } from './case.js';
+import { using } from './memory.js';
+import {
+  collector,
+  exporter,
+  HOUR,
+  type Labels,
+  MINUTE,
+  relabelled,
+  retimed,
+  running,
+  type Series,
+  switchAt,
+  TARGET,
+  type Values,
+} from './series.js';
+import { still } from './stuck.js';
+
+function up(values: Values, labels: Labels = {}): Series {
+  return { metric: 'up', labels: { ...TARGET, ...labels }, values };
+}
+
+function ofExporter(severity: string, text: string, labels: Labels = {}): Expected {
+  return { labels: { ...TARGET, severity, ...labels }, description: `The exporter at login:10341 ${text}` };
+}
+
+function cannotCollect(severity: string, name: string): Expected {
+  const text = `cannot collect ${name}, so the alerts that need it are silent. Its log gives the cause, as does: slurm-progress-exporter check`;
+  return ofExporter(severity, text, { collector: name });
+}
+
+function omits(severity: string, kind: string): Expected {
+  return ofExporter(
+    severity,
+    `leaves out 12 of the ${kind} jobs, and they can raise no alert. Raise --jobs.max-${kind}.`,
+    { kind },
+  );
+}
+
+const BLIND = "so no job alert can fire. Check that the exporter runs, and Prometheus's Targets page.";
+const DOWN = ofExporter('critical', `does not answer, ${BLIND}`);
+const DIES = [up(switchAt(3, 1, 0)), exporter('build_info', switchAt(3, 1))];
+const HANGING = ofExporter(
+  'warning',
+  "has reads hanging for 2 of the jobs, and jobs on the same mount have no ETA. Its log names the mount; check that on the exporter's host.",
+);
+const ON_THE_BRINK = [
+  ...running({ age: 9 * HOUR, remaining: 2 * HOUR }),
+  ...still(HOUR, MINUTE),
+  ...using({ used: 95 }),
+];
+
+export const EXPORTER_CASES: Cases = {
+  SlurmExporterDown: [
+    fires('fires whatever the scrape job is called', DIES, 8, DOWN),
+    {
+      title: 'keeps firing for more than a day',
+      series: DIES,
+      at: { 1600: [DOWN] },
+      raised: 1,
+      minutes: 1600,
+      step: LONG_STEP,
+    },
+    fires('fires for a target that has never answered', [up(0, { job: 'slurm' })], 5, {
+      ...DOWN,
+      labels: { ...DOWN.labels, job: 'slurm' },
+    }),
+    fires(
+      'fires when service discovery has dropped the last target',
+      [up(switchAt(3, 1)), exporter('build_info', switchAt(3, 1))],
+      8,
+      {
+        labels: { cluster: 'a', job: 'hpc', severity: 'critical' },
+        description: `The scrape job hpc has lost all its targets, ${BLIND}`,
+      },
+    ),
+    quiet('when a target is replaced', [
+      up(switchAt(3, 1)),
+      exporter('build_info', switchAt(3, 1)),
+      ...relabelled([up(switchAt(4, undefined, 1)), exporter('build_info', switchAt(4, undefined, 1))], {
+        instance: 'new:10341',
+      }),
+    ]),
+    quiet('for a restart', [up((minute) => Number(minute !== 3)), exporter('build_info', 1)]),
+    quiet("for another program's target", [up(0, { job: 'node' }), up(1), exporter('build_info', 1)]),
+  ],
+  SlurmExporterCollectorFailing: [
+    fires(
+      'fires for a collector that never succeeded',
+      [collector('jobs', 1), collector('accounting', 0)],
+      5,
+      cannotCollect('warning', 'accounting'),
+    ),
+    {
+      ...fires(
+        'is the only alert of a Slurm outage, while the last job list is served and after',
+        [
+          ...['jobs', 'progress', 'usage', 'accounting'].map((name) => collector(name, switchAt(1, 1, 0))),
+          ...retimed(ON_THE_BRINK, (minute) => (minute < 7 ? 0 : undefined)),
+        ],
+        6,
+        cannotCollect('critical', 'jobs'),
+      ),
+      alone: true,
+      minutes: 20,
+    },
+    quiet('for a few failures', [collector('jobs', (minute) => Number(minute % 10 > 3))]),
+    quiet('on a site without accounting', [collector('jobs', 1), collector('usage', 1)]),
+  ],
+  SlurmExporterJobsOmitted: [
+    fires(
+      'fires for running jobs',
+      [exporter('omitted_jobs', 12, { kind: 'running' })],
+      30,
+      omits('warning', 'running'),
+    ),
+    fires(
+      'is informational for pending jobs',
+      [exporter('omitted_jobs', 12, { kind: 'pending' })],
+      30,
+      omits('info', 'pending'),
+    ),
+    quiet('for a burst', [exporter('omitted_jobs', switchAt(20, 12, 0), { kind: 'running' })]),
+  ],
+  SlurmExporterProgressReadsHanging: [
+    {
+      ...fires(
+        'is the only alert of a hung mount, also when a job that fitted nears its limit hours later',
+        [
+          exporter('progress_hung_reads', switchAt(2, 0, 2)),
+          collector('progress', switchAt(20, 1, 0)),
+          ...running({ age: 7 * HOUR, remaining: switchAt(2, 170 * MINUTE) }),
+          ...still(switchAt(2, 0), MINUTE),
+        ],
+        7,
+        HANGING,
+      ),
+      alone: true,
+      minutes: 150,
+    },
+    quiet('for a hiccup', [exporter('progress_hung_reads', switchAt(3, 2, 0))]),
+  ],
+};

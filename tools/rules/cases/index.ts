@@ -1,0 +1,7 @@
+import type { Cases } from './case.js';
+import { EXPORTER_CASES } from './exporter.js';
+import { MEMORY_CASES } from './memory.js';
+import { STUCK_CASES } from './stuck.js';
+import { TIME_CASES } from './time.js';
+
+export const CASES: Cases = { ...TIME_CASES, ...STUCK_CASES, ...MEMORY_CASES, ...EXPORTER_CASES };

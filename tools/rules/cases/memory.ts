@@ -1,0 +1,108 @@
+import { type Cases, fires, ofJob, quiet } from './case.js';
+import { exporter, finished, GIB, HOUR, job, MINUTE, running, type Series, type Values } from './series.js';
+
+interface Reading {
+  readonly used: number;
+  readonly taskPeak?: number;
+  readonly nodes?: number;
+  readonly sampledAt?: Values;
+}
+
+export function using({
+  used,
+  taskPeak = used,
+  nodes = 1,
+  sampledAt = (minute) => minute * MINUTE,
+}: Reading): Series[] {
+  return [
+    job('nodes', nodes),
+    job('memory_requested_bytes', nodes * 100 * GIB),
+    job('memory_used_bytes', used * GIB),
+    job('memory_task_peak_bytes', taskPeak * GIB),
+    job('usage_timestamp_seconds', sampledAt),
+  ];
+}
+
+function onSite(reading: Reading, memory_accounting = 'pss', memory_enforced = 'true'): Series[] {
+  return [...running(), ...using(reading), exporter('slurm_info', 1, { memory_accounting, memory_enforced })];
+}
+
+const FULL = 'has reached 95% of the 100 GiB that it may use on a node.';
+const AT_RISK = ofJob(
+  'warning',
+  `${FULL} Have it save a checkpoint, and resubmit it with more --mem if it is still growing.`,
+);
+const INFLATED = ofJob(
+  'info',
+  `${FULL} Readings on this cluster can be too high; if this one is right, ask for more --mem next time.`,
+);
+const AFTER_KILL = 'Check its results, and resubmit it with more --mem.';
+const WASTEFUL = {
+  elapsed_seconds: HOUR,
+  memory_requested_bytes: 64 * GIB,
+  memory_peak_bytes: 2.5 * GIB,
+  nodes: 1,
+  out_of_memory: 0,
+} as const;
+const COMPLETED = { state: 'completed' } as const;
+
+export const MEMORY_CASES: Cases = {
+  SlurmJobMemoryNearLimit: [
+    fires('fires at 95%', onSite({ used: 95.4, taskPeak: 20 }), 2, AT_RISK),
+    fires('fires when one node of two is full', onSite({ used: 108, taskPeak: 95, nodes: 2 }), 2, AT_RISK),
+    fires('warns where enforcement is unknown', onSite({ used: 95 }, 'pss', 'unknown'), 2, AT_RISK),
+    fires("warns without the cluster's configuration", [...running(), ...using({ used: 95 })], 2, AT_RISK),
+    fires('warns where cgroups leave out the cache', onSite({ used: 95 }, 'cgroup_no_file_cache'), 2, AT_RISK),
+    fires('is informational where shared pages count twice', onSite({ used: 95 }, 'rss'), 2, INFLATED),
+    fires('is informational where the page cache counts', onSite({ used: 95 }, 'cgroup'), 2, INFLATED),
+    fires(
+      'is informational where memory is not enforced',
+      onSite({ used: 95 }, 'pss', 'false'),
+      2,
+      ofJob('info', `${FULL} This cluster does not kill a job for that, but ask for more --mem next time.`),
+    ),
+    quiet('at 80%', onSite({ used: 80 })),
+    quiet('after a peak has passed', onSite({ used: 30, taskPeak: 99 })),
+    quiet('for two nodes that are half full', onSite({ used: 100, taskPeak: 50, nodes: 2 })),
+    quiet('on an old sample', onSite({ used: 95, sampledAt: -10 * MINUTE })),
+  ],
+  SlurmJobOutOfMemory: [
+    fires(
+      'fires for a step of a completed job',
+      finished(COMPLETED, { out_of_memory: 1, memory_requested_bytes: GIB / 2 }),
+      0,
+      ofJob('warning', `ran out of memory with 512 MiB requested. ${AFTER_KILL}`),
+    ),
+    fires(
+      'warns a resumable job too, and without a known request',
+      finished({ state: 'out_of_memory', resumable: 'true' }, { out_of_memory: 1 }),
+      0,
+      ofJob('warning', `ran out of memory. ${AFTER_KILL}`),
+    ),
+    quiet('for another failure', finished({ state: 'failed' }, WASTEFUL)),
+  ],
+  SlurmJobMemoryOverRequested: [
+    fires(
+      'fires for a completed job',
+      finished(COMPLETED, WASTEFUL),
+      0,
+      ofJob(
+        'info',
+        'peaked at 2.5 GiB of the 64 GiB requested. With less --mem it may start sooner, and leaves room for others.',
+      ),
+    ),
+    quiet('at half the request', finished(COMPLETED, { ...WASTEFUL, memory_peak_bytes: 32 * GIB })),
+    quiet('for a short job', finished(COMPLETED, { ...WASTEFUL, elapsed_seconds: MINUTE })),
+    quiet('for a peak of 0', finished(COMPLETED, { ...WASTEFUL, memory_peak_bytes: 0 })),
+    quiet(
+      'for a small request',
+      finished(COMPLETED, { ...WASTEFUL, memory_requested_bytes: 2 * GIB, memory_peak_bytes: GIB / 8 }),
+    ),
+    quiet(
+      'when one node may have been full',
+      finished(COMPLETED, { ...WASTEFUL, memory_peak_bytes: 8 * GIB, nodes: 8 }),
+    ),
+    quiet('when a step ran out of memory', finished(COMPLETED, { ...WASTEFUL, out_of_memory: 1 })),
+    quiet('for a job that failed', finished({ state: 'failed' }, WASTEFUL)),
+  ],
+};

@@ -1,0 +1,91 @@
+export const MINUTE = 60;
+export const HOUR = 3600;
+export const GIB = 2 ** 30;
+
+export type Labels = Readonly<Record<string, string>>;
+/** A constant, or the value at each minute. Undefined is no series. */
+export type Values = number | undefined | ((minute: number) => number | undefined);
+
+export interface Series {
+  readonly metric: string;
+  readonly labels: Labels;
+  readonly values: Values;
+}
+
+export const TARGET = { cluster: 'a', job: 'hpc', instance: 'login:10341' } as const;
+export const JOB = { ...TARGET, job_id: '7', user: 'user1' } as const;
+export const CARRIED = { name: 'train', account: 'vision', array_job_id: '7' } as const;
+
+export function valueAt(values: Values, minute: number): number | undefined {
+  return typeof values === 'function' ? values(minute) : values;
+}
+
+/** `before` up to the minute, and `after` from it on. */
+export function switchAt(minute: number, before: Values, after?: Values): Values {
+  return (now) => valueAt(now < minute ? before : after, now);
+}
+
+export function exporter(name: string, values: Values, labels: Labels = {}): Series {
+  return { metric: `slurm_exporter_${name}`, labels: { ...TARGET, ...labels }, values };
+}
+
+export function collector(name: string, success: Values): Series {
+  return exporter('collector_success', success, { collector: name });
+}
+
+export function job(name: string, values: Values, labels: Labels = {}): Series {
+  return { metric: `slurm_job_${name}`, labels: { ...JOB, ...labels }, values };
+}
+
+export function info(values: Values = 1, labels: Labels = {}): Series {
+  return job('info', values, { ...CARRIED, nodelist: 'node1', resumable: 'false', ...labels });
+}
+
+export interface Run {
+  /** Running time at minute 0. */
+  readonly age?: number;
+  readonly limit?: Values;
+  readonly remaining?: Values;
+  readonly source?: string;
+  readonly state?: string;
+  readonly infos?: readonly Series[];
+}
+
+export function running({ age = HOUR, limit = 10 * HOUR, remaining, source = 'file', ...run }: Run = {}): Series[] {
+  const elapsed = (minute: number): number => age + minute * MINUTE;
+  const overrun: Values = (minute) => {
+    const [needs, has] = [valueAt(remaining, minute), valueAt(limit, minute)];
+    return needs === undefined || has === undefined ? undefined : elapsed(minute) + needs - has;
+  };
+  return [
+    ...(run.infos ?? [info()]),
+    job('state', 1, { state: run.state ?? 'running', reason: 'None' }),
+    job('elapsed_seconds', elapsed),
+    job('time_limit_seconds', limit),
+    job('estimated_remaining_seconds', remaining),
+    job('projected_overrun_seconds', overrun),
+    job('progress_info', remaining === undefined ? undefined : 1, { source }),
+  ];
+}
+
+export function finished(labels: Labels, figures: Readonly<Record<string, number>>): Series[] {
+  return [
+    { metric: 'slurm_finished_job_info', labels: { ...JOB, ...CARRIED, resumable: 'false', ...labels }, values: 1 },
+    ...Object.entries(figures).map(([name, values]) => ({ metric: `slurm_finished_job_${name}`, labels: JOB, values })),
+  ];
+}
+
+export function relabelled(series: readonly Series[], labels: Labels): Series[] {
+  return series.map((each) => ({ ...each, labels: { ...each.labels, ...labels } }));
+}
+
+/** The same series, showing at each minute what they held at another, or nothing. */
+export function retimed(series: readonly Series[], shown: (minute: number) => number | undefined): Series[] {
+  return series.map((each) => ({
+    ...each,
+    values: (minute) => {
+      const then = shown(minute);
+      return then === undefined ? undefined : valueAt(each.values, then);
+    },
+  }));
+}

@@ -1,0 +1,71 @@
+import { type Alert, BRIDGE } from './alert.js';
+import { block, EXPORTER, failing, lines } from './promql.js';
+import { either } from './wording.js';
+
+const DOWN = 'SlurmExporterDown';
+const WAS_SEEN = 'last_over_time(slurm_exporter_build_info[1d])';
+const THE_EXPORTER = 'The exporter at {{ $labels.instance }}';
+
+export const EXPORTER_ALERTS: readonly Alert[] = [
+  {
+    name: DOWN,
+    expr: lines(
+      block(
+        'up == 0',
+        `and on (${EXPORTER}) ${block(
+          WAS_SEEN,
+          // The alert is its own evidence once the outage has outlasted the window.
+          `or last_over_time(ALERTS{alertname="${DOWN}"}[1d])`,
+          // Only its name can identify a target that has never answered.
+          'or up{job=~"slurm|slurm-progress-exporter"}',
+        )}`,
+      ),
+      // Service discovery drops a dead target, and its replacement has another address.
+      `or ${block(
+        `group by (cluster, job) (${WAS_SEEN} unless on (job, instance) up)`,
+        'unless on (cluster, job) up',
+        'unless on (cluster) slurm_exporter_build_info',
+      )}`,
+    ),
+    for: '5m',
+    severity: 'critical',
+    summary: 'Prometheus cannot scrape the Slurm exporter.',
+    description: `${either(
+      '$labels.instance',
+      `${THE_EXPORTER} does not answer`,
+      'The scrape job {{ $labels.job }} has lost all its targets',
+    )}, so no job alert can fire. Check that the exporter runs, and Prometheus's Targets page.`,
+  },
+  {
+    name: 'SlurmExporterCollectorFailing',
+    // One cause makes one alert: the others fail with the job list, and progress may fail with a mount.
+    expr: lines(
+      'slurm_exporter_collector_success == 0',
+      `unless (slurm_exporter_collector_success{collector!="jobs"} and on (${EXPORTER}) ${failing('jobs')})`,
+      `unless (slurm_exporter_collector_success{collector="progress"} and on (${EXPORTER}) slurm_exporter_progress_hung_reads > 0)`,
+    ),
+    for: '5m',
+    keepFiringFor: BRIDGE,
+    severity: either('eq $labels.collector "jobs"', 'critical', 'warning'),
+    summary: 'A collector of the Slurm exporter keeps failing.',
+    description: `${THE_EXPORTER} cannot collect {{ $labels.collector }}, so the alerts that need it are silent. Its log gives the cause, as does: slurm-progress-exporter check`,
+  },
+  {
+    name: 'SlurmExporterJobsOmitted',
+    expr: 'slurm_exporter_omitted_jobs > 0',
+    for: '30m',
+    keepFiringFor: BRIDGE,
+    severity: either('eq $labels.kind "pending"', 'info', 'warning'),
+    summary: 'Some jobs have no series of their own.',
+    description: `${THE_EXPORTER} leaves out {{ $value | printf "%.0f" }} of the {{ $labels.kind }} jobs, and they can raise no alert. Raise --jobs.max-{{ $labels.kind }}.`,
+  },
+  {
+    name: 'SlurmExporterProgressReadsHanging',
+    expr: 'slurm_exporter_progress_hung_reads > 0',
+    for: '5m',
+    keepFiringFor: BRIDGE,
+    severity: 'warning',
+    summary: 'A file system does not answer the Slurm exporter.',
+    description: `${THE_EXPORTER} has reads hanging for {{ $value | printf "%.0f" }} of the jobs, and jobs on the same mount have no ETA. Its log names the mount; check that on the exporter's host.`,
+  },
+];

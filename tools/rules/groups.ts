@@ -1,0 +1,30 @@
+import { type Alert, ruleOf } from './alert.js';
+import { EXPORTER_ALERTS } from './exporter-alerts.js';
+import { MEMORY_ALERTS, MEMORY_PRESSURE } from './memory-alerts.js';
+import { STUCK_ALERTS } from './stuck-alerts.js';
+import { TIME_ALERTS } from './time-alerts.js';
+
+const JOB_ALERTS = [...TIME_ALERTS, ...STUCK_ALERTS, ...MEMORY_ALERTS];
+
+export const ALERTS: readonly Alert[] = [...JOB_ALERTS, ...EXPORTER_ALERTS];
+
+export const ALERT_GROUPS = [
+  { name: 'slurm-job-alerts', rules: JOB_ALERTS.map(ruleOf) },
+  { name: 'slurm-exporter-alerts', rules: EXPORTER_ALERTS.map(ruleOf) },
+] as const;
+
+const RATIOS = {
+  time_used: 'slurm_job_elapsed_seconds / (slurm_job_time_limit_seconds > 0)',
+  time_projected:
+    '(slurm_job_elapsed_seconds + slurm_job_estimated_remaining_seconds) / (slurm_job_time_limit_seconds > 0)',
+  memory_used: 'slurm_job_memory_used_bytes / (slurm_job_memory_requested_bytes > 0)',
+  memory_peak: 'slurm_job_memory_peak_bytes / (slurm_job_memory_requested_bytes > 0)',
+  memory_fullest_node: MEMORY_PRESSURE,
+} as const;
+
+export const RECORDING_GROUPS = [
+  {
+    name: 'slurm-job-ratios',
+    rules: Object.entries(RATIOS).map(([name, expr]) => ({ record: `slurm_job:${name}:ratio`, expr })),
+  },
+] as const;

@@ -1,0 +1,86 @@
+import type { MemoryAccounting } from '../../src/slurm/site.js';
+import { NEAR_LIMIT } from '../../src/snapshot/risks.js';
+import type { Alert } from './alert.js';
+import { IS_RUNNING, isCurrent, jobAlert } from './job-alert.js';
+import { block, byRecency, copy, EXPORTER, figure, JOB, lines, oneEach } from './promql.js';
+import { bytes, either, percent, THE_JOB } from './wording.js';
+
+const FRESH_SECONDS = 300;
+/** Slurm samples memory, so the peak of a shorter job says little. */
+const WELL_SAMPLED_SECONDS = 600;
+const LOW_USE = 0.25;
+const WORTH_FREEING_GIB = 4;
+const INFLATED: readonly MemoryAccounting[] = ['rss', 'cgroup'];
+
+const [USED, TASK_PEAK] = ['slurm_job_memory_used_bytes', 'slurm_job_memory_task_peak_bytes'];
+const [PEAK, REQUESTED] = ['slurm_finished_job_memory_peak_bytes', 'slurm_finished_job_memory_requested_bytes'];
+
+/** `memoryPressure` in PromQL, where `a > b or b` is the larger of two series. */
+export const MEMORY_PRESSURE = lines(
+  block(`(${TASK_PEAK} < ${USED} or ${USED} and ${TASK_PEAK}) * slurm_job_nodes > ${USED}`, `or ${USED}`),
+  '/ (slurm_job_memory_requested_bytes > 0)',
+);
+
+const TRUST = 'memory_accounting, memory_enforced';
+const IS_INFLATED = `match "^(${INFLATED.join('|')})$" $labels.memory_accounting`;
+const IS_NOT_ENFORCED = 'eq $labels.memory_enforced "false"';
+
+export const MEMORY_ALERTS: readonly Alert[] = [
+  jobAlert({
+    name: 'SlurmJobMemoryNearLimit',
+    info: 'slurm_job_info',
+    when: [
+      `${MEMORY_PRESSURE} >= ${NEAR_LIMIT}`,
+      `and time() - slurm_job_usage_timestamp_seconds < ${FRESH_SECONDS}`,
+      IS_RUNNING,
+      isCurrent('jobs|usage'),
+    ],
+    adding: [
+      figure('per_node', 'slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes'),
+      copy(
+        TRUST,
+        EXPORTER,
+        oneEach(EXPORTER, TRUST, byRecency('slurm_exporter_slurm_info'), `or on (${EXPORTER}) slurm_job_info`),
+      ),
+    ],
+    transient: ['per_node', 'memory_accounting', 'memory_enforced'],
+    for: '2m',
+    severity: either(`or (${IS_INFLATED}) (${IS_NOT_ENFORCED})`, 'info', 'warning'),
+    summary: 'A job is close to its memory limit.',
+    description: `${THE_JOB} has reached ${percent('$value')} of the ${bytes('$labels.per_node')} that it may use on a node. ${either(
+      IS_NOT_ENFORCED,
+      'This cluster does not kill a job for that, but ask for more --mem next time.',
+      either(
+        IS_INFLATED,
+        'Readings on this cluster can be too high; if this one is right, ask for more --mem next time.',
+        'Have it save a checkpoint, and resubmit it with more --mem if it is still growing.',
+      ),
+    )}`,
+  }),
+  jobAlert({
+    name: 'SlurmJobOutOfMemory',
+    info: 'slurm_finished_job_info',
+    when: [`(${REQUESTED} or 0 * slurm_finished_job_out_of_memory)`, 'and slurm_finished_job_out_of_memory == 1'],
+    severity: 'warning',
+    summary: 'A job, or one of its steps, was killed for lack of memory.',
+    description: `${THE_JOB} ran out of memory{{ if $value }} with ${bytes('$value')} requested{{ end }}. Check its results, and resubmit it with more --mem.`,
+  }),
+  jobAlert({
+    name: 'SlurmJobMemoryOverRequested',
+    info: 'slurm_finished_job_info',
+    when: [
+      `0 < ${PEAK} < ${LOW_USE} * ${REQUESTED}`,
+      `and ${REQUESTED} - ${PEAK} >= ${WORTH_FREEING_GIB} * 2 ^ 30`,
+      `and slurm_finished_job_elapsed_seconds >= ${WELL_SAMPLED_SECONDS}`,
+      `and on (${JOB}) slurm_finished_job_info{state="completed"}`,
+      'unless slurm_finished_job_out_of_memory == 1',
+      // The whole peak may have been on one node, which then needed its share.
+      `unless ${PEAK} * slurm_finished_job_nodes >= ${NEAR_LIMIT} * ${REQUESTED}`,
+    ],
+    adding: [figure('requested', REQUESTED)],
+    transient: ['requested'],
+    severity: 'info',
+    summary: 'A job asked for far more memory than it used.',
+    description: `${THE_JOB} peaked at ${bytes('$value')} of the ${bytes('$labels.requested')} requested. With less --mem it may start sooner, and leaves room for others.`,
+  }),
+];
