@@ -1,0 +1,76 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: slurm-progress-exporter
+  labels:
+    app.kubernetes.io/name: slurm-progress-exporter
+spec:
+  # A second pod, even during an update, would double the load on Slurm and every alert.
+  replicas: 1
+  strategy:
+    type: Recreate
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: slurm-progress-exporter
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: slurm-progress-exporter
+    spec:
+      # For a node that runs munged and mounts the job directories.
+      nodeSelector:
+        slurm-client: "true"
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      containers:
+        - name: exporter
+          image: slurm-progress-exporter:0.1.0
+          args:
+            - --state.dir=/var/lib/slurm-progress-exporter
+          env:
+            - name: SLURM_EXPORTER_WEB_LISTEN_ADDRESS
+              value: ":10341"
+          ports:
+            - name: metrics
+              containerPort: 10341
+          startupProbe:
+            httpGet: { path: /-/healthy, port: metrics }
+            periodSeconds: 5
+            failureThreshold: 24
+          # Not /-/ready: an exporter that stays out of its Service while Slurm is down could not report that.
+          readinessProbe:
+            httpGet: { path: /-/healthy, port: metrics }
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: { path: /-/healthy, port: metrics }
+            periodSeconds: 30
+            timeoutSeconds: 10
+          resources:
+            requests: { cpu: 100m, memory: 256Mi }
+            limits: { memory: 2Gi }
+          securityContext:
+            # Root, to take on each job owner's identity; it needs no other capability.
+            runAsUser: 0
+            runAsGroup: 0
+            capabilities:
+              drop: [ALL]
+              add: [SETUID, SETGID]
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - { name: munge, mountPath: /run/munge, readOnly: true }
+            - { name: slurm-conf, mountPath: /etc/slurm, readOnly: true }
+            - { name: passwd, mountPath: /etc/passwd, readOnly: true }
+            - { name: group, mountPath: /etc/group, readOnly: true }
+            - { name: jobs, mountPath: /home, readOnly: true, mountPropagation: HostToContainer }
+            - { name: state, mountPath: /var/lib/slurm-progress-exporter }
+      volumes:
+        - { name: munge, hostPath: { path: /run/munge, type: Directory } }
+        - { name: slurm-conf, hostPath: { path: /etc/slurm, type: Directory } }
+        - { name: passwd, hostPath: { path: /etc/passwd, type: File } }
+        - { name: group, hostPath: { path: /etc/group, type: File } }
+        - { name: jobs, hostPath: { path: /home, type: Directory } }
+        # Outlives a restart of the container. To outlive the pod too, use a PersistentVolumeClaim.
+        - { name: state, emptyDir: {} }
