@@ -2,11 +2,15 @@
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { dashboardFiles } from '../grafana/src/index.js';
 import { metricTables, settingsTable, withSection } from './reference.js';
+import { ruleFiles } from './rules/index.js';
 
 const files: Record<string, string> = {
   'docs/metrics.md': withSection('docs/metrics.md', metricTables()),
   'docs/configuration.md': withSection('docs/configuration.md', settingsTable()),
+  ...ruleFiles(),
+  ...dashboardFiles(),
 };
 
 for (const [path, content] of Object.entries(files)) {

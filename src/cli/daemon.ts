@@ -5,6 +5,8 @@ import { describeScope, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import { Exposition } from '../metrics/exposition.js';
 import { VERSION } from '../util/version.js';
+import { JobApi } from '../web/job-api.js';
+import { renderPage } from '../web/page.js';
 import { createRoutes } from '../web/routes.js';
 import { loadPolicy, OPEN_POLICY } from '../web/security/policy.js';
 import { watchPolicy } from '../web/security/watch.js';
@@ -27,7 +29,14 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   await refresh();
 
   const telemetryPath = config['web.telemetry-path'];
-  const routes = createRoutes({ telemetryPath, metrics: () => exposition.body, isReady: () => isReady });
+  const api = new JobApi(session, () => runner.statuses);
+  const routes = createRoutes({
+    telemetryPath,
+    page: await renderPage(telemetryPath),
+    metrics: () => exposition.body,
+    jobs: () => api.body(),
+    isReady: () => isReady,
+  });
   const policyFile = config['web.config.file'];
   const policy = policyFile ? await loadPolicy(policyFile) : OPEN_POLICY;
   const server = await serve(config['web.listen-address'], policy, routes);
@@ -36,6 +45,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
     {
       scope: describeScope(resolveScope(config, caller, store.snapshot.site)),
       url: server.url + telemetryPath,
+      page: `${server.url}/`,
       collectors: COLLECTOR_NAMES.filter((name) => isEnabled(name, config)),
       version: VERSION,
     },

@@ -1,11 +1,12 @@
 import type { CollectorContext, CollectorName } from '../collectors/collector.js';
 import type { CollectorStatus } from '../collectors/runner.js';
 import { isPrivileged } from '../config/scope.js';
+import { reportingLine } from '../jobs/explain.js';
 import { OUTCOMES } from '../progress/outcomes.js';
 import type { MemoryAccounting } from '../slurm/site.js';
 import { groupBy } from '../util/collections.js';
-import { formatDuration } from '../util/format.js';
-import { bytesToText, plural } from '../util/text.js';
+import { formatDuration, plural } from '../util/format.js';
+import { bytesToText } from '../util/text.js';
 
 export interface Verdict {
   readonly level: 'ok' | 'off' | 'warn' | 'FAIL';
@@ -16,7 +17,6 @@ export interface Verdict {
 type Context = Pick<CollectorContext, 'config' | 'caller' | 'store'>;
 
 const LONGEST_USEFUL_SWEEP = 15 * 60;
-export const PROGRESS_LINE = 'echo "$done/$total" > "slurm-$SLURM_JOB_ID.progress"';
 
 const FIXES: readonly (readonly [RegExp, string])[] = [
   [/^MongoDB store/, "see whether MongoDB is up, and check the store's uri and login in --experiments.stores"],
@@ -58,7 +58,7 @@ function diagnoseJobs({ store, caller }: Context): Verdict[] {
   return verdicts;
 }
 
-function diagnoseProgress({ store }: Context): Verdict[] {
+function diagnoseProgress({ store, config }: Context): Verdict[] {
   const { queue, progress } = store.snapshot;
   const jobs = (queue?.jobs ?? []).flatMap((job) => {
     const known = progress?.jobs.get(job.attempt);
@@ -68,7 +68,9 @@ function diagnoseProgress({ store }: Context): Verdict[] {
   const reporting = jobs.filter(({ fraction }) => fraction !== undefined).length;
   const text = `progress is known for ${reporting} of ${plural(jobs.length, 'running job')}`;
   const verdicts: Verdict[] = [
-    reporting > 0 ? { level: 'ok', text } : { level: 'warn', text, fix: `add this to a job script: ${PROGRESS_LINE}` },
+    reporting > 0
+      ? { level: 'ok', text }
+      : { level: 'warn', text, fix: `add this to a job script: ${reportingLine(config['progress.file'][0])}` },
   ];
   for (const [outcome, alike] of groupBy(jobs, ({ problem }) => problem?.outcome)) {
     const [first] = alike;

@@ -4,6 +4,7 @@ import { type Config, SETTING_LIST, type SettingKey } from '../config/settings.j
 import { FORMATS } from '../report/formats.js';
 import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
+import type { JobsOptions } from './jobs.js';
 import type { ReportOptions } from './report.js';
 
 const GROUPS: Record<string, string> = {
@@ -25,6 +26,7 @@ Durations are written 500ms, 30s, 5m, 1h30m.
 
 Examples:
   ${PROGRAM} --demo    try it without Slurm
+  ${PROGRAM} jobs      see how far your jobs are
   ${PROGRAM} check     see what works on this cluster
   ${PROGRAM}           serve your own jobs, or all jobs as root`;
 
@@ -78,6 +80,17 @@ export function createProgram(stop: AbortSignal): Command {
       program.error(`error: unknown command ${JSON.stringify(stray)}; --help lists the commands`);
     process.exitCode = await (await import('./daemon.js')).daemon(config(), stop);
   });
+
+  program
+    .command('jobs')
+    .allowExcessArguments(false)
+    .description('Show the progress, ETA and memory of the jobs in the queue, those at risk first')
+    .option('--watch', "Refresh at the collectors' pace, and gain ETAs on the way")
+    .option('--json', 'Give every field, as JSON')
+    .addOption(new Option('--explain <jobid>', 'Say why a job has no progress or ETA').conflicts(['watch', 'json']))
+    .action(async (options: JobsOptions) => {
+      process.exitCode = await (await import('./jobs.js')).jobs(config(), options, stop);
+    });
 
   program
     .command('check')

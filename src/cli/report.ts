@@ -11,7 +11,8 @@ import type { OnRejectedRow } from '../slurm/rows.js';
 import { NoAccounting, readFinishedJobs, type Window } from '../slurm/sacct.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
 import { messageOf, UserError } from '../util/errors.js';
-import { plural, printable } from '../util/text.js';
+import { plural } from '../util/format.js';
+import { printable } from '../util/text.js';
 import { openSession, requireCommand, type Session } from './session.js';
 
 export interface ReportOptions {

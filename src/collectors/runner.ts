@@ -36,7 +36,7 @@ export class Runner {
   readonly #statuses = new Map<CollectorName, CollectorStatus>();
   readonly #timers = new Map<Collector, NodeJS.Timeout>();
   readonly #underWay = new Set<AbortController>();
-  #onRun: () => void = () => {};
+  #onRun: (status: CollectorStatus) => void = () => {};
   #stopped = false;
 
   constructor(collectors: readonly Collector[], context: RunnerContext) {
@@ -52,13 +52,15 @@ export class Runner {
       .filter(({ state, lastSuccess }) => state !== 'waiting' || isOutage || lastSuccess !== undefined);
   }
 
-  /** Runs each collector once, in order. */
+  /** Runs each collector once: the first, which the others may need, and then those side by side. */
   async runEach(): Promise<void> {
-    for (const collector of this.#collectors) if (!this.#stopped) await this.#run(collector);
+    for (const some of [this.#collectors.slice(0, 1), this.#collectors.slice(1)]) {
+      if (!this.#stopped) await Promise.all(some.map((collector) => this.#run(collector)));
+    }
   }
 
   /** Runs every collector on its schedule, and calls `onRun` after each run. */
-  start(onRun: () => void): void {
+  start(onRun: (status: CollectorStatus) => void): void {
     this.#onRun = onRun;
     this.#context.store.onChange(() => {
       if (!this.#context.store.snapshot.queue?.isCurrent) return;
@@ -66,7 +68,8 @@ export class Runner {
         if (this.#statuses.get(collector.name)?.state === 'waiting') this.#schedule(collector, 0);
       }
     });
-    for (const collector of this.#collectors) this.#schedule(collector, 0);
+    for (const collector of this.#collectors)
+      this.#schedule(collector, this.#statuses.has(collector.name) ? collector.interval : 0);
   }
 
   async stop(): Promise<void> {
@@ -83,7 +86,7 @@ export class Runner {
       this.#timers.delete(collector);
       const status = await this.#run(collector);
       this.#schedule(collector, restAfter(status, collector.interval, Math.random()));
-      if (!this.#stopped) this.#onRun();
+      if (!this.#stopped) this.#onRun(status);
     };
     this.#timers.set(collector, setTimeout(onTime, seconds * 1000));
   }

@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { PENDING_STORIES, type PendingStory, type Request, RUNNING_STORIES, type RunningStory } from './stories.js';
+import {
+  PENDING_STORIES,
+  type PendingStory,
+  type Request,
+  RUNNING_STORIES,
+  type RunningStory,
+  usesSisyphus,
+} from './stories.js';
 
 /** The whole simulated cluster follows from this and the time, so its commands need no server. */
 export interface Demo {
@@ -80,7 +87,7 @@ export function runOf(demo: Demo, slot: number, generation: number): Run {
   const task = String(generation * RUNNING_STORIES.length + index);
   let array = story.inArray && generation >= 0 ? { id: pendingId(demo, set, 0), tasks: task } : undefined;
   // Sisyphus submits everything as an array.
-  if (story.reports === 'sisyphus') array = { id: rawId, tasks: '1' };
+  if (usesSisyphus(story)) array = { id: rawId, tasks: '1' };
   return {
     story,
     rawId,

@@ -1,22 +1,28 @@
 import { join } from 'node:path';
 import { fractionAt, type Run } from './cluster.js';
 import { slurmDuration } from './slurm-text.js';
+import { usesSisyphus } from './stories.js';
 
 const STEPS = 200_000;
 const EPOCHS = 20;
 
 function sisyphusId(run: Run): string {
-  return `ReturnnTrainingJob.demo${run.rawId}`;
+  return `${run.story.reports === 'training' ? 'ReturnnTrainingJob' : 'AlignReadsJob'}.demo${run.rawId}`;
 }
 
 function sisyphusDirectory(run: Run): string {
-  return join(run.workDir, 'work/i6_core/returnn/training', sisyphusId(run));
+  return join(run.workDir, 'work', sisyphusId(run));
 }
 
 /** The job's name and output pattern, as squeue shows them. */
 export function outputOf(run: Run): { Name: string; StdOut: string } {
-  if (run.story.reports !== 'sisyphus') return { Name: run.story.name, StdOut: `${run.workDir}/slurm-%j.out` };
-  return { Name: `${sisyphusId(run)}.run`, StdOut: `${sisyphusDirectory(run)}/engine/%x.%A.%a.batch` };
+  if (!usesSisyphus(run.story)) return { Name: run.story.name, StdOut: `${run.workDir}/slurm-%j.out` };
+  const Name = run.story.reports === 'training' ? `${sisyphusId(run)}.run` : run.story.name;
+  return { Name, StdOut: `${sisyphusDirectory(run)}/engine/%x.%A.%a.batch` };
+}
+
+function submission(id: number, done: number | string): string {
+  return `([1], {'engine_info': [([1], '${id}')], 'engine_name': 'slurm', 'completed_fraction': ${done}})\n`;
 }
 
 function trainingFiles(run: Run, fraction: number): Record<string, string> {
@@ -26,8 +32,6 @@ function trainingFiles(run: Run, fraction: number): Record<string, string> {
     const error = index < finished ? `\n'train_loss_ce': ${(3 / (index + 1)).toFixed(3)},\n` : '';
     return `${index + 1}: EpochData(learningRate=0.001, error={${error}}),\n`;
   });
-  const submission = (id: number, done: number | string): string =>
-    `([1], {'engine_info': [([1], '${id}')], 'engine_name': 'slurm', 'completed_fraction': ${done}})\n`;
   const complete = (100 * (fraction * EPOCHS - finished)).toFixed(2);
   return {
     [`${directory}/info`]: `PARAMETER: num_epochs: ${EPOCHS}\nALIAS: asr/${run.story.name}-training\n`,
@@ -59,8 +63,13 @@ export function filesOf(run: Run, now: number): Record<string, string> {
       return { [progressFile]: JSON.stringify({ done, total: STEPS }) };
     case 'tqdm':
       return { [join(run.workDir, `slurm-${run.rawId}.out`)]: tqdmOutput(run, fraction, now) };
-    case 'sisyphus':
+    case 'training':
       return trainingFiles(run, fraction);
+    case 'sisyphus':
+      return {
+        [`${sisyphusDirectory(run)}/submit_log.${run.story.name}`]: submission(run.rawId, 0),
+        [`${sisyphusDirectory(run)}/work/progress.json`]: JSON.stringify({ done, total: STEPS }),
+      };
     case 'comment':
     case 'none':
       return {};

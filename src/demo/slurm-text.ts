@@ -1,3 +1,5 @@
+import { matchesFilter } from '../slurm/filter.js';
+import type { SimulatedJob } from './cluster.js';
 import type { Request } from './stories.js';
 
 /** As Slurm prints it: `4:59`, `1:02:03`, `2-17:56:34`. The accounting commands always show the hours. */
@@ -22,14 +24,8 @@ export function optionValue(args: readonly string[], name: string): string | und
   return args.includes(name) ? args[args.indexOf(name) + 1] : undefined;
 }
 
-export function filterOf(
-  args: readonly string[],
-): (job: { user: string; partition: string; story: Request }) => boolean {
-  const [users, accounts, partitions] = ['--user', '--account', '--partition'].map((name) =>
-    optionValue(args, name)?.split(','),
-  );
-  return ({ user, partition, story }) =>
-    (users?.includes(user) ?? true) &&
-    (accounts?.includes(story.account) ?? true) &&
-    (partitions?.includes(partition) ?? true);
+export function filterOf(args: readonly string[]): (job: SimulatedJob) => boolean {
+  const list = (name: string): string[] => optionValue(args, name)?.split(',') ?? [];
+  const filter = { users: list('--user'), accounts: list('--account'), partitions: list('--partition') };
+  return ({ user, partition, story }) => matchesFilter({ user, partition, account: story.account }, filter);
 }

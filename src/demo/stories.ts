@@ -3,7 +3,7 @@ const HOUR = 3600;
 const GIB = 2 ** 30;
 
 /** How a simulated job reveals its progress. */
-export type Reporting = 'count' | 'percent' | 'json' | 'comment' | 'tqdm' | 'sisyphus' | 'none';
+export type Reporting = 'count' | 'percent' | 'json' | 'comment' | 'tqdm' | 'training' | 'sisyphus' | 'none';
 
 export interface Request {
   readonly name: string;
@@ -48,6 +48,10 @@ const SWEEP = {
   reports: 'count',
 } as const;
 
+export function usesSisyphus({ reports }: RunningStory): boolean {
+  return reports === 'training' || reports === 'sisyphus';
+}
+
 /** The most telling come first, so that a small demo has them. */
 export const RUNNING_STORIES: readonly RunningStory[] = [
   {
@@ -73,10 +77,11 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
     name: 'stalled',
     account: 'genomics',
     limit: 24 * HOUR,
-    needs: 10 * HOUR,
+    needs: 150 * MINUTE,
     age: 5 * HOUR,
-    stallsAt: 3 * HOUR,
-    reports: 'count',
+    stallsAt: 45 * MINUTE,
+    // Its record of where it began gives it a pace. Any other job would have to be seen to advance first.
+    reports: 'sisyphus',
   },
   {
     ...GPU_JOB,
@@ -86,7 +91,7 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
     needs: 7 * HOUR,
     age: 40 * MINUTE,
     resumedAt: 0.5,
-    reports: 'sisyphus',
+    reports: 'training',
   },
   {
     ...CPU_JOB,

@@ -41,7 +41,7 @@ export class MongoStore implements RecordStore {
       signal.throwIfAborted();
       const filter = { [ID_FIELD]: { $in: ids }, status: { $ne: 'ANALYZED' } };
       const projection = Object.fromEntries(PROJECTION.map((field) => [field, 1]));
-      yield* this.#client.db(database).collection(collection).find(filter, { projection, timeoutMS: this.#timeoutMs });
+      yield* this.#client.db(database).collection(collection).find(filter, { projection, maxTimeMS: this.#timeoutMs });
     } catch (error) {
       // The next try starts afresh, and so reads a password that has been changed.
       void this.close();
@@ -78,6 +78,9 @@ export class MongoStore implements RecordStore {
       ...(username && { auth: { username, password } }),
       appName: PROGRAM,
       maxPoolSize: 1,
+      retryReads: false,
+      // For a server that hangs, and so cannot enforce a query's own limit.
+      socketTimeoutMS: this.#timeoutMs + 1000,
       connectTimeoutMS: CONNECT_TIMEOUT_MS,
       serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS,
     });

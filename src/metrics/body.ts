@@ -19,6 +19,25 @@ const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3]);
 const LAST_BLOCK = Buffer.from([3, 0]);
 const CHUNKS_PER_SLICE = 64;
 
+const CHUNK_CHARACTERS = 2 ** 16;
+
+/** Gathers text into buffers, so that no string grows large. */
+export class Chunks {
+  readonly #buffers: Buffer[] = [];
+  #text = '';
+
+  add(text: string): void {
+    this.#text += text;
+    if (this.#text.length >= CHUNK_CHARACTERS) this.end();
+  }
+
+  end(): Buffer[] {
+    if (this.#text) this.#buffers.push(Buffer.from(this.#text));
+    this.#text = '';
+    return this.#buffers;
+  }
+}
+
 export const EMPTY_PART: Part = { plain: [], gzipped: [GZIP_HEADER], crc: 0, bytes: 0 };
 
 /**

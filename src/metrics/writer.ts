@@ -1,9 +1,9 @@
 import { forEachPaced } from '../util/pace.js';
 import { cut } from '../util/text.js';
+import { Chunks } from './body.js';
 import type { Histogram, Labels, Table } from './table.js';
 
 export const MAX_LABEL_CHARACTERS = 256;
-const CHUNK_CHARACTERS = 2 ** 16;
 const NEEDS_CARE = /["\\\p{Cc}]/u;
 const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\t': '\t' };
 
@@ -34,12 +34,11 @@ function histogramLines<Row>({ name, buckets, observed }: Histogram<Row>, row: R
  * about a second at 10,000 jobs; this yields as it goes. A metric without series is left out.
  */
 export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): Promise<Buffer[]> {
-  const chunks: Buffer[] = [];
+  const chunks = new Chunks();
   const keyOf = labelWriter(table.labels);
   const keyed: [Row, string][] = [];
   await forEachPaced(rows, (row) => keyed.push([row, keyOf(row)]));
 
-  let text = '';
   const write = (
     name: string,
     help: string,
@@ -50,11 +49,8 @@ export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): 
     return forEachPaced(keyed, ([row, key]) => {
       const lines = linesOf(row, key);
       if (lines === '') return;
-      text += header + lines;
+      chunks.add(header + lines);
       header = '';
-      if (text.length < CHUNK_CHARACTERS) return;
-      chunks.push(Buffer.from(text));
-      text = '';
     });
   };
   for (const { name, help, type = 'gauge', labels, value } of table.metrics) {
@@ -69,6 +65,5 @@ export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): 
   for (const histogram of table.histograms ?? []) {
     await write(histogram.name, histogram.help, 'histogram', (row, key) => histogramLines(histogram, row, key));
   }
-  if (text) chunks.push(Buffer.from(text));
-  return chunks;
+  return chunks.end();
 }

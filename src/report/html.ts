@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { FinishedJob } from '../slurm/finished-job.js';
+import { contentSecurityPolicy } from '../util/html.js';
+import { printableJson } from '../util/text.js';
 import { builtFile } from '../util/version.js';
 import { FIELDS } from './fields.js';
 import type { PageAbout, PageRow, ReportAbout } from './html-data.js';
@@ -23,12 +24,9 @@ const BODY = `<header>
 <div id="details" role="tooltip" hidden></div>
 `;
 
-/** Only `<` can end a script element or change how it is parsed. Editors offer to remove the two separators. */
+/** Only `<` can end a script element or change how it is parsed. */
 function dataBlock(name: 'about' | 'jobs', data: PageAbout | readonly PageRow[]): string {
-  const json = JSON.stringify(data).replace(
-    /[<\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const json = printableJson(data).replaceAll('<', '\\u003c');
   return `<script type="application/json" data-block="${name}">${json}</script>\n`;
 }
 
@@ -39,19 +37,6 @@ function rowOf(job: FinishedJob): PageRow {
   });
 }
 
-/** Plotly writes inline styles, compiles its WebGL commands with eval, and saves a picture through a blob. */
-function securityPolicy(scripts: readonly string[]): string {
-  const hashes = scripts.map((script) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`);
-  return [
-    "default-src 'none'",
-    `script-src ${hashes.join(' ')} 'unsafe-eval'`,
-    "style-src 'unsafe-inline'",
-    'img-src data: blob:',
-    "base-uri 'none'",
-    "form-action 'none'",
-  ].join('; ');
-}
-
 /** One self-contained page, in pieces. */
 export async function* htmlReport(jobs: AsyncIterable<FinishedJob>, about: ReportAbout): AsyncGenerator<string> {
   const [plotly, script, style] = await Promise.all([
@@ -59,11 +44,13 @@ export async function* htmlReport(jobs: AsyncIterable<FinishedJob>, about: Repor
     readFile(builtFile('browser/report.js'), 'utf8'),
     readFile(builtFile('browser/report.css'), 'utf8'),
   ]);
+  // Plotly compiles its WebGL commands with eval.
+  const policy = contentSecurityPolicy([plotly, script], "'unsafe-eval'");
   yield `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${securityPolicy([plotly, script])}">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Finished jobs${about.isDemo ? ' (demo)' : ''}</title>
 <link rel="icon" href="data:,">

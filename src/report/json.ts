@@ -1,4 +1,5 @@
 import type { FinishedJob } from '../slurm/finished-job.js';
+import { printableJson } from '../util/text.js';
 import { FIELDS } from './fields.js';
 import { plainValue } from './plain-value.js';
 
@@ -7,7 +8,7 @@ export async function* jsonReport(jobs: AsyncIterable<FinishedJob>): AsyncGenera
   let isFirst = true;
   for await (const job of jobs) {
     const record = Object.fromEntries(FIELDS.map((field) => [field.key, plainValue(field, job)]));
-    yield `${isFirst ? '[' : ','}\n${JSON.stringify(record)}`;
+    yield `${isFirst ? '[' : ','}\n${printableJson(record)}`;
     isFirst = false;
   }
   yield isFirst ? '[]\n' : '\n]\n';

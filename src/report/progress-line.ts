@@ -1,5 +1,5 @@
 import type { WriteStream } from 'node:tty';
-import { plural } from '../util/text.js';
+import { plural } from '../util/format.js';
 import type { ReadingProgress } from './range.js';
 
 /** Silent unless the stream is a terminal that can erase a line. */

@@ -1,8 +1,7 @@
 import { type FinishedJob, shareOf } from '../slurm/finished-job.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
 import { groupBy, maxKnown } from '../util/collections.js';
-import { formatBytes, formatDuration } from '../util/format.js';
-import { plural } from '../util/text.js';
+import { formatBytes, formatDuration, plural } from '../util/format.js';
 import { memoryFlag, timeFlag } from './sbatch-values.js';
 
 export interface Advice {

@@ -1,7 +1,6 @@
 import type { FinishedJob } from '../slurm/finished-job.js';
 import { groupBy, sumKnown } from '../util/collections.js';
-import { formatDuration } from '../util/format.js';
-import { plural } from '../util/text.js';
+import { formatDuration, plural } from '../util/format.js';
 import { whyUnsampled } from './suggestions.js';
 
 type Jobs = readonly FinishedJob[];

@@ -11,3 +11,12 @@ export function filterArguments({ users, accounts, partitions }: JobFilter): str
     .filter(([, values]) => values.length > 0)
     .map(([flag, values]) => `${flag}=${values.join(',')}`);
 }
+
+/** What Slurm's commands do with those arguments. */
+export function matchesFilter(job: Record<'user' | 'account' | 'partition', string>, filter: JobFilter): boolean {
+  const allows = (wanted: readonly string[], value: string): boolean =>
+    wanted.length === 0 || value.split(',').some((name) => wanted.includes(name));
+  return (
+    allows(filter.users, job.user) && allows(filter.accounts, job.account) && allows(filter.partitions, job.partition)
+  );
+}

@@ -26,3 +26,7 @@ export function formatBytes(bytes: number): string {
   for (; value >= 1023.5 && power < SIZE_UNITS.length - 1; power++) value /= 1024;
   return `${Number(value.toFixed(value < 100 ? 1 : 0))} ${SIZE_UNITS[power]}`;
 }
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

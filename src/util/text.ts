@@ -21,6 +21,13 @@ export function printable(text: string): string {
   return text.replace(CONTROL, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
 }
 
+/** JSON.stringify leaves some characters as they are that act on a terminal. */
+export function printableJson(value: unknown, indent = 0): string {
+  return JSON.stringify(value, undefined, indent).replace(CONTROL, (character) =>
+    character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 /** At most `limit` characters, never half of a surrogate pair. */
 export function cut(text: string, limit: number): string {
   if (text.length <= limit) return text;
@@ -38,8 +45,4 @@ export function decodeFile(content: Buffer): string {
   else if (mark === 0xfeff) text = Buffer.from(even).swap16().toString('utf16le');
   else text = content.toString('utf8');
   return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,11 +1,12 @@
 import type { RequestListener } from 'node:http';
 import type { Body } from '../metrics/body.js';
-import { PROGRAM } from '../util/version.js';
 import { sendBody, sendText } from './respond.js';
 
 export interface Content {
   readonly telemetryPath: string;
+  readonly page: Body;
   metrics(): Body;
+  jobs(): Promise<Body>;
   isReady(): boolean;
 }
 
@@ -14,7 +15,15 @@ const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 export function createRoutes(content: Content): RequestListener {
   const routes = new Map<string, RequestListener>([
     [content.telemetryPath, (request, response) => sendBody(request, response, METRICS_TYPE, content.metrics())],
-    ['/', (_, response) => sendText(response, 200, `${PROGRAM}\nThe metrics are at ${content.telemetryPath}`)],
+    ['/', (request, response) => sendBody(request, response, 'text/html; charset=utf-8', content.page)],
+    [
+      '/api/v1/jobs',
+      (request, response) =>
+        content.jobs().then(
+          (body) => sendBody(request, response, 'application/json', body),
+          () => sendText(response, 500, 'Cannot render the jobs'),
+        ),
+    ],
     ['/-/healthy', (_, response) => sendText(response, 200, 'Healthy')],
     [
       '/-/ready',

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { fast, startExporter } from '../support/exporter.js';
+import { fast, runProgram, startExporter } from '../support/exporter.js';
 import { cleanUps, startPrometheus } from '../support/prometheus.js';
-import { as, cancelAll, submit } from './support/cluster.js';
+import { as, cancelAll, submit, USER1, USER2 } from './support/cluster.js';
 
 const cleanUp = cleanUps();
 let prometheus = null;
@@ -44,4 +44,17 @@ for outer in tqdm(range(8), mininterval=0):
   }
   await prometheus.shows(`slurm_job_elapsed_seconds{job_id="${perEpoch.id}"} > bool 5`, [1]);
   await prometheus.shows(`slurm_job_progress_ratio{job_id="${perEpoch.id}"}`, [], 5);
+});
+
+test("`jobs` shows an ordinary user their own job, and says why another's has no progress", async () => {
+  const report = 'echo 3/8 > slurm-$SLURM_JOB_ID.progress; sleep 600';
+  const [own, other] = [await submit(report, ['--time=10']), await submit(report, [], { user: USER2 })];
+  await prometheus.shows(`count(slurm_job_progress_ratio{job_id=~"${own.id}|${other.id}"})`, [2]);
+  const { stdout } = await runProgram(['jobs'], as(USER1));
+  expect(stdout).toMatch(
+    new RegExp(String.raw`^${own.id} +sbatch +running +\[37.5%\] +\d+s +10m +- +[\d.]+/100 MiB`, 'm'),
+  );
+  expect(stdout).not.toMatch(new RegExp(`^${other.id} `, 'm'));
+  const explained = await runProgram(['jobs', '--all', `--explain=${other.id}`], as(USER1));
+  expect(explained.stdout).toContain(`${other.cwd}/slurm-${other.id}.progress: not permitted`);
 });

@@ -60,6 +60,8 @@ test('it serves its routes, plain and gzipped', async () => {
     expect(response.headers.get('content-encoding') ?? 'identity').toBe(encoding);
     expect(await response.text()).toContain('slurm_job_elapsed_seconds{job_id="1",user="user1"} 600\n');
   }
+  expect((await (await get('/api/v1/jobs')).json()).jobs).toMatchObject([{ job_id: '1', elapsed_seconds: 600 }]);
+  expect(await (await get('/')).text()).toContain('<a href="./m">');
   const statuses = [
     get('/'),
     get('/-/healthy'),
@@ -139,7 +141,9 @@ describe('--demo', () => {
     await exporter.until(({ all, value }) => {
       expect(value('slurm_job_projected_overrun_seconds', of('overrunning')) / 3600).toBeCloseTo(3, 0);
       expect(value('slurm_job_projected_overrun_seconds', of('on-track'))).toBeLessThan(0);
-      expect(value('slurm_job_progress_stalled_seconds', of('stalled'))).toBeGreaterThan(3600);
+      expect(value('slurm_job_progress_stalled_seconds', of('stalled'))).toBeGreaterThan(
+        4 * value('slurm_job_progress_interval_seconds', of('stalled')),
+      );
       expect(new Set(all('slurm_job_progress_info').map(({ labels }) => labels.source)).size).toBe(4);
       expect(value('slurm_accounting_jobs_total', { state: 'completed' })).toBeGreaterThan(0);
     });
@@ -199,4 +203,22 @@ describe('check', () => {
     expect(stdout).toMatch(/^FAIL +jobs .*Unable to contact.*\n +fix: .*scontrol ping/m);
     expect(exitCode).toBe(1);
   });
+});
+
+test("the daemon loads neither MongoDB's driver, unless it is configured, nor Plotly", async () => {
+  const hook = put(
+    join(scratch(), 'hook.cjs'),
+    "process.on('exit', () => console.log(Object.keys(require.cache).join()))",
+  );
+  const loaded = async (...flags) => {
+    const exporter = await startExporter(['--all', ...flags], {
+      env: { ...standIn({ jobs: [row(1)] }).env, NODE_OPTIONS: `--require=${hook}` },
+    });
+    await exporter.until(({ all }) => expect(all('slurm_exporter_collector_success')).toHaveLength(4 + flags.length));
+    return (await exporter.stop()).stdout;
+  };
+  expect(await loaded()).not.toMatch(/node_modules\/(mongodb|plotly)/);
+  expect(
+    await loaded('--experiments.stores={uri: "mongodb://127.0.0.1/?nosuch=1", database: a, collection: b}'),
+  ).toContain('node_modules/mongodb');
 });

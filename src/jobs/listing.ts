@@ -1,0 +1,80 @@
+import { z } from 'zod';
+
+// What /api/v1/jobs and `jobs --json` give. Keys are added, never renamed. null means that it is not known.
+
+const text = z.string().nullable();
+const number = z.number().nullable();
+
+const JOB = z.looseObject({
+  job_id: z.string(),
+  raw_id: z.number(),
+  name: z.string(),
+  alias: text,
+  user: z.string(),
+  account: z.string(),
+  partition: z.string(),
+  qos: z.string(),
+  state: z.string(),
+  reason: text,
+  nodelist: text,
+  pending_tasks: number,
+  priority: number,
+  restarts: number,
+  nodes: number,
+  cpus: number,
+  gpus: number,
+  submit_timestamp_seconds: number,
+  start_timestamp_seconds: number,
+  expected_start_timestamp_seconds: number,
+  elapsed_seconds: number,
+  time_limit_seconds: number,
+  progress_ratio: number,
+  progress_source: text,
+  progress_problem: text,
+  progress_stalled_seconds: number,
+  progress_interval_seconds: number,
+  estimated_remaining_seconds: number,
+  projected_overrun_seconds: number,
+  memory_requested_bytes: number,
+  memory_used_bytes: number,
+  memory_peak_bytes: number,
+  memory_task_peak_bytes: number,
+  cpu_seconds: number,
+  cpu_utilization_ratio: number,
+  gpu_utilization_ratio: number,
+  gpu_memory_used_bytes: number,
+  usage_timestamp_seconds: number,
+  project: text,
+  mongo_id: text,
+  git_issue_id: text,
+  script_id: text,
+  resumable: z.boolean(),
+  risks: z.array(z.string()).readonly(),
+});
+
+const COLLECTOR = z.object({
+  name: z.string(),
+  state: z.string(),
+  detail: text,
+  duration_seconds: z.number(),
+  last_success_timestamp_seconds: number,
+});
+
+export const LISTING = z.object({
+  /** Null while there is no job list, which is not an empty queue. */
+  jobs: z.array(JOB).nullable(),
+  /** Past a --jobs.max-* cap. */
+  omitted_jobs: z.number(),
+  polled_timestamp_seconds: number,
+  interval_seconds: z.number(),
+  version: z.string(),
+  demo: z.boolean(),
+  cluster: text,
+  scope: z.string(),
+  collectors: z.array(COLLECTOR),
+});
+
+export type JobRecord = z.infer<z.ZodObject<typeof JOB.shape>>;
+export type CollectorRecord = z.infer<typeof COLLECTOR>;
+export type Heading = Omit<z.infer<typeof LISTING>, 'jobs'>;
+export type Listing = Heading & { jobs: JobRecord[] | null };

@@ -1,0 +1,50 @@
+import type { CollectorContext } from '../collectors/collector.js';
+import type { CollectorStatus } from '../collectors/runner.js';
+import { headingOf, recordOf } from '../jobs/records.js';
+import { append, type Body, Chunks, EMPTY_PART, finish, type Part } from '../metrics/body.js';
+import { selectJobs } from '../snapshot/selection.js';
+import type { Snapshot } from '../snapshot/store.js';
+import { viewsOf } from '../snapshot/view.js';
+import { forEachPaced } from '../util/pace.js';
+import { printableJson } from '../util/text.js';
+
+type ApiContext = Pick<CollectorContext, 'store' | 'config' | 'caller' | 'clock'>;
+
+interface Rendered {
+  readonly part: Part;
+  readonly omitted: number;
+}
+
+/** The job table as JSON. It is rendered only when someone asks, and then once per snapshot for all who do. */
+export class JobApi {
+  readonly #context: ApiContext;
+  readonly #statuses: () => readonly CollectorStatus[];
+  /** Weak, so that a rendering goes with its snapshot. */
+  readonly #rendered = new WeakMap<Snapshot, Promise<Rendered>>();
+
+  constructor(context: ApiContext, statuses: () => readonly CollectorStatus[]) {
+    this.#context = context;
+    this.#statuses = statuses;
+  }
+
+  async body(): Promise<Body> {
+    const [{ snapshot }, statuses] = [this.#context.store, this.#statuses()];
+    const rendered = this.#rendered.get(snapshot) ?? this.#render(snapshot);
+    this.#rendered.set(snapshot, rendered);
+    const { part, omitted } = await rendered;
+    const heading = printableJson(headingOf(this.#context, snapshot, statuses, omitted));
+    return finish(await append(part, [Buffer.from(`,${heading.slice(1)}\n`)]));
+  }
+
+  async #render(snapshot: Snapshot): Promise<Rendered> {
+    const { config, clock } = this.#context;
+    const { jobs, omitted } = selectJobs(await viewsOf(snapshot, clock.steady()), config);
+    const chunks = new Chunks();
+    chunks.add(snapshot.queue ? '{"jobs":[' : '{"jobs":null');
+    await forEachPaced(jobs.entries(), ([index, view]) =>
+      chunks.add(`${index > 0 ? ',' : ''}\n${printableJson(recordOf(view))}`),
+    );
+    if (snapshot.queue) chunks.add('\n]');
+    return { part: await append(EMPTY_PART, chunks.end()), omitted: omitted.running + omitted.pending };
+  }
+}
