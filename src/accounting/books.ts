@@ -1,3 +1,4 @@
+import type { FinishedJob } from '../slurm/finished-job.js';
 import type { Slice } from '../slurm/slicer.js';
 import { maxKnown } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
@@ -8,6 +9,8 @@ import type { StoredAccounting } from './stored.js';
 import { Tally } from './tally.js';
 
 const ATTEMPTS_PER_ROW = 1000;
+/** Attempts are remembered this long after they have settled, for when Slurm's clock steps back over them. */
+const LONGEST_STEP_BACK = 86_400;
 
 export interface Keeping {
   /** Seconds for which a finished job keeps its series, and how many jobs may have them. */
@@ -34,12 +37,19 @@ export class Books {
     this.#counted = new Counted(stored.flatMap(({ counted }) => counted ?? []));
   }
 
+  /** Whether it is sure that the attempt has not been counted. */
+  isNew({ attempt, endTime }: FinishedJob): boolean {
+    return endTime >= (this.position.marks.forgotten ?? 0) && !this.#counted.ends.has(attempt);
+  }
+
   /** `now` is the end of the window that the slice was cut from. */
   async enter({ to, jobs }: Slice, now: number, steady: number): Promise<void> {
     const { settled } = this.position.marks;
     await forEachPaced(jobs, (job) => job.endTime >= settled && this.tally.add(job, this.#counted.add(job)));
     this.position.advance(to, maxKnown(jobs.map(({ endTime }) => endTime)), now, steady);
-    this.position.settle(await this.#counted.forget(this.position.marks.settled));
+    // Also by the latest end, so that a clock that is ahead for a while forgets nothing.
+    const { settled: upTo, latestEnd } = this.position.marks;
+    this.position.forget(await this.#counted.forget(Math.min(upTo, latestEnd) - LONGEST_STEP_BACK));
     await this.recent.update(jobs, now - this.#retention);
   }
 

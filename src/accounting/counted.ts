@@ -30,9 +30,9 @@ export class Counted {
     return { outcome: before === undefined, usage: !hadUsage && !hasOpenSteps };
   }
 
-  /** Forgets what ended before `settled`, and more if there is too much. Returns the time before which it knows nothing. */
-  async forget(settled: number): Promise<number> {
-    let before = settled;
+  /** Forgets what ended before `oldest`, and more if there is too much. Returns the second after the last end it forgot, or 0. */
+  async forget(oldest: number): Promise<number> {
+    let before = oldest;
     if (this.ends.size > this.#limit) {
       const sorted = new Float64Array(this.ends.size);
       let index = 0;
@@ -41,7 +41,12 @@ export class Counted {
       });
       before = Math.max(before, (sorted.sort()[this.ends.size - this.#limit - 1] ?? 0) + 1);
     }
-    await forEachPaced(this.ends, ([attempt, end]) => Math.abs(end) < before && this.ends.delete(attempt));
-    return before;
+    let forgotten = 0;
+    await forEachPaced(this.ends, ([attempt, end]) => {
+      if (Math.abs(end) >= before) return;
+      this.ends.delete(attempt);
+      forgotten = Math.max(forgotten, Math.abs(end) + 1);
+    });
+    return forgotten;
   }
 }

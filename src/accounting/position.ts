@@ -1,7 +1,7 @@
 import type { Window } from '../slurm/sacct.js';
 
 /** Each poll reads this much again: a step can end after its job, and the hosts' clocks differ. */
-const OVERLAP = 300;
+export const OVERLAP = 300;
 /** A record may always be this late, and this long after an outage nothing is taken to be complete. */
 const GRACE = 3600;
 /** How long the absence of new records is put down to a broken link between slurmctld and slurmdbd. */
@@ -17,6 +17,8 @@ export interface Marks {
   readonly read: number;
   /** The latest end of any job that was seen. */
   readonly latestEnd: number;
+  /** Attempts that were counted, and are no longer remembered, all ended before this. */
+  readonly forgotten?: number;
 }
 
 /**
@@ -27,6 +29,7 @@ export class Position {
   #settled: number;
   #read: number;
   #latestEnd: number;
+  #forgotten: number;
   /** Set while a pass is under way. A long one takes several slices, and can take several polls. */
   #pass: { from: number; readonly isRecheck: boolean } | undefined;
   #recheckGap = 1;
@@ -35,21 +38,24 @@ export class Position {
   #holdUntil = Number.NEGATIVE_INFINITY;
 
   /** The first pass begins at `lookBack` at the latest, to find the jobs that still have series. */
-  constructor(lookBack: number, stored: Marks = { settled: lookBack, read: lookBack, latestEnd: lookBack - 1 }) {
+  constructor(
+    lookBack: number,
+    stored: Marks = { settled: lookBack, read: lookBack, latestEnd: lookBack - 1, forgotten: 0 },
+  ) {
     this.#settled = stored.settled;
     this.#read = stored.read;
     this.#latestEnd = stored.latestEnd;
+    this.#forgotten = stored.forgotten ?? Math.min(stored.settled, stored.latestEnd + 1);
     this.#pass = { from: Math.min(lookBack, stored.settled), isRecheck: true };
   }
 
   get marks(): Marks {
-    return { settled: this.#settled, read: this.#read, latestEnd: this.#latestEnd };
+    return { settled: this.#settled, read: this.#read, latestEnd: this.#latestEnd, forgotten: this.#forgotten };
   }
 
   /** What is still to be read in this pass. */
   next(now: number): Window {
-    // The clock has stepped back. Nothing after the latest end has been counted, so that much is safe to open again.
-    if (this.#read > now) [this.#read, this.#settled] = [now, Math.min(this.#settled, this.#latestEnd + 1)];
+    if (this.#read > now) this.#stepBack(now);
     if (!this.#pass) {
       const isRecheck = --this.#passesToRecheck <= 0;
       this.#pass = { from: isRecheck ? this.#settled : Math.max(this.#read - OVERLAP, this.#settled), isRecheck };
@@ -83,5 +89,18 @@ export class Position {
 
   settle(time: number): void {
     this.#settled = Math.max(this.#settled, time);
+  }
+
+  /** What ended before `time` can no longer be told from what has been counted. */
+  forget(time: number): void {
+    this.#forgotten = Math.max(this.#forgotten, time);
+    this.settle(time);
+  }
+
+  /** Jobs now end at times that were settled, so those are opened again, as far as none could count twice. */
+  #stepBack(now: number): void {
+    this.#read = now;
+    this.#settled = Math.max(Math.min(this.#settled, this.#latestEnd + 1, now - OVERLAP), this.#forgotten);
+    this.#pass = { from: Math.min(this.#pass?.from ?? now, this.#settled), isRecheck: true };
   }
 }

@@ -4,7 +4,9 @@ import type { StateFormat } from '../state/state-file.js';
 const timesByAttempt = z.array(z.tuple([z.string(), z.number()]));
 
 const row = z.strictObject({
-  marks: z.object({ settled: z.number(), read: z.number(), latestEnd: z.number() }).optional(),
+  marks: z
+    .object({ settled: z.number(), read: z.number(), latestEnd: z.number(), forgotten: z.number().optional() })
+    .optional(),
   series: z
     .object({
       kind: z.string(),

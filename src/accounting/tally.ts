@@ -1,4 +1,5 @@
 import { cpuEfficiency, type FinishedJob, shareOf } from '../slurm/finished-job.js';
+import { OTHER } from '../snapshot/totals.js';
 import { getOrCreate } from '../util/collections.js';
 import type { News } from './counted.js';
 
@@ -40,7 +41,8 @@ export interface Series {
 
 /** Where associations are not enforced, users can make up accounts. Jobs past the limit count under `OTHER`. */
 const MAX_SERIES = 5000;
-const OTHER = '(other)';
+/** So that one user cannot take them all. */
+const MAX_OPENED_PER_USER = 500;
 const IDLE_SECONDS = 14 * 86_400;
 
 function keyOf(kind: string, partition: string, account: string): string {
@@ -49,14 +51,14 @@ function keyOf(kind: string, partition: string, account: string): string {
 
 /** The counters and histograms. They are not prom-client's, because they are stored and start from 0. */
 export class Tally {
+  /** A job has been counted under `OTHER`. */
+  hasOverflowed = false;
   readonly #series: Map<string, Series>;
+  /** The label sets that each user's jobs were the first in. */
+  readonly #opened = new Map<string, Set<string>>();
 
   constructor(stored: readonly Series[] = []) {
     this.#series = new Map(stored.map((each) => [keyOf(each.kind, each.partition, each.account), each]));
-  }
-
-  get isFull(): boolean {
-    return this.#series.size >= MAX_SERIES;
   }
 
   add(job: FinishedJob, news: News): void {
@@ -69,6 +71,10 @@ export class Tally {
 
   dropIdle(now: number): void {
     for (const [key, { lastEnd }] of this.#series) if (now - lastEnd > IDLE_SECONDS) this.#series.delete(key);
+    for (const [user, keys] of this.#opened) {
+      for (const key of keys) if (!this.#series.has(key)) keys.delete(key);
+      if (keys.size === 0) this.#opened.delete(user);
+    }
   }
 
   /** Gives the series as they are to be shown now, and counts them as shown. */
@@ -84,9 +90,18 @@ export class Tally {
     return [...this.#series.values()].map((series) => ({ ...series }));
   }
 
+  #admits(key: string, user: string): boolean {
+    if (this.#series.has(key)) return true;
+    const opened = getOrCreate(this.#opened, user, () => new Set<string>());
+    const hasRoom = this.#series.size < MAX_SERIES && opened.size < MAX_OPENED_PER_USER;
+    if (hasRoom) opened.add(key);
+    else this.hasOverflowed = true;
+    return hasRoom;
+  }
+
   #observe(job: FinishedJob, kind: string, buckets: readonly number[], value: number, weight: number): void {
     let [partition, account] = [job.partition.split(',', 1)[0] ?? '', job.account];
-    if (this.isFull && !this.#series.has(keyOf(kind, partition, account))) [partition, account] = [OTHER, OTHER];
+    if (!this.#admits(keyOf(kind, partition, account), job.user)) [partition, account] = [OTHER, OTHER];
     const series = getOrCreate(this.#series, keyOf(kind, partition, account), () => ({
       ...{ kind, partition, account },
       ...{ counts: [...buckets.map(() => 0), 0], sum: 0, isNew: true, lastEnd: 0 },

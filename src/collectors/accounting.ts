@@ -1,8 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { Books } from '../accounting/books.js';
+import { SlurmClock } from '../accounting/slurm-clock.js';
 import { ACCOUNTING_STATE, type StoredAccounting } from '../accounting/stored.js';
 import { resolveScope } from '../config/scope.js';
-import { NoAccounting, readFinishedJobs } from '../slurm/sacct.js';
+import type { FinishedJob } from '../slurm/finished-job.js';
+import { NoAccounting, readFinishedJobs, type Window } from '../slurm/sacct.js';
 import { Slicer } from '../slurm/slicer.js';
 import { StateFile } from '../state/state-file.js';
 import { type Collector, type CollectorContext, type CollectResult, rejectedRowHandler } from './collector.js';
@@ -18,7 +20,9 @@ export class AccountingCollector implements Collector {
   readonly interval: number;
   readonly timeout: number;
   readonly #context: CollectorContext;
+  readonly #ask: (window: Window, signal: AbortSignal) => Promise<FinishedJob[]>;
   readonly #slicer: Slicer;
+  readonly #slurmClock: SlurmClock;
   readonly #state: StateFile<StoredAccounting> | undefined;
   #books: Books | undefined;
   /** Until then the counters could be lower than they were before a restart, which would read as a reset. */
@@ -31,11 +35,10 @@ export class AccountingCollector implements Collector {
     this.timeout = 2 * config['slurm.timeout'] + 10;
     this.#state = state && !state.readOnly ? new StateFile(ACCOUNTING_STATE, state, once) : undefined;
     const onRejected = rejectedRowHandler(context, 'sacct');
-    this.#slicer = new Slicer(
-      (window, signal) =>
-        readFinishedJobs(run, resolveScope(config, caller, store.snapshot.site), window, onRejected, signal),
-      WIDEST_SLICE,
-    );
+    this.#ask = (window, signal) =>
+      readFinishedJobs(run, resolveScope(config, caller, store.snapshot.site), window, onRejected, signal);
+    this.#slicer = new Slicer(this.#ask, WIDEST_SLICE);
+    this.#slurmClock = new SlurmClock(context.clock);
   }
 
   async collect(signal: AbortSignal): Promise<CollectResult> {
@@ -60,14 +63,17 @@ export class AccountingCollector implements Collector {
   }
 
   #now(): number {
-    return Math.floor(this.#context.clock.wall());
+    return this.#slurmClock.now();
   }
 
   async #read(books: Books, signal: AbortSignal): Promise<void> {
     const { clock, config } = this.#context;
+    const doubt = this.#slurmClock.doubt(this.interval);
+    if (doubt && (await this.#ask(doubt, signal)).some((job) => books.isNew(job))) this.#slurmClock.follow();
     const [now, deadline] = [this.#now(), clock.steady() + config['slurm.timeout']];
     for (let calls = 0; calls < MAX_CALLS_PER_POLL && clock.steady() < deadline; calls++) {
       const slice = await this.#slicer.next(books.position.next(now), signal);
+      if (slice.jobs.some((job) => books.isNew(job))) this.#slurmClock.confirm();
       await books.enter(slice, now, clock.steady());
       if (slice.to < now) continue;
       this.#hasCaughtUp = true;
@@ -84,7 +90,8 @@ export class AccountingCollector implements Collector {
       await Promise.race([this.#state.save(() => rows), setTimeout(SAVE_PATIENCE_MS, undefined, { ref: false })]);
     }
     if (!this.#hasCaughtUp) return;
-    if (books.tally.isFull) once.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
+    if (books.tally.hasOverflowed)
+      once.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
     store.update({
       accounting: { jobs: books.recent.views, omitted: books.recent.omitted, series: books.tally.show() },
     });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeScope, resolveScope } from '../config/scope.js';
 import { readSite } from '../slurm/site.js';
 import { readQueue } from '../slurm/squeue.js';
@@ -5,7 +6,7 @@ import { messageOf } from '../util/errors.js';
 import { type Collector, type CollectorContext, type CollectResult, rejectedRowHandler } from './collector.js';
 
 const SITE_REFRESH = 3600;
-const SITE_RETRY = 300;
+const POLLS_PER_SITE_RETRY = 10;
 
 /** One squeue call per poll, and the cluster's configuration once an hour. */
 export class JobsCollector implements Collector {
@@ -13,6 +14,7 @@ export class JobsCollector implements Collector {
   readonly interval: number;
   readonly timeout: number;
   readonly #context: CollectorContext;
+  readonly #closing = new AbortController();
   #expiry: NodeJS.Timeout | undefined;
   #siteDueAt: number;
 
@@ -37,6 +39,7 @@ export class JobsCollector implements Collector {
 
   close(): void {
     clearTimeout(this.#expiry);
+    this.#closing.abort();
   }
 
   async #poll(signal: AbortSignal): Promise<void> {
@@ -51,7 +54,11 @@ export class JobsCollector implements Collector {
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(() => store.update({ queue: undefined }), maxAge * 1000).unref();
     store.update({ queue });
-    if (clock.steady() >= this.#siteDueAt) await this.#refreshSite(signal);
+    if (clock.steady() < this.#siteDueAt) return;
+    this.#siteDueAt = Number.POSITIVE_INFINITY;
+    // An scontrol that hangs must not hold up the next poll.
+    const patience = sleep((this.interval / 2) * 1000, undefined, { ref: false });
+    await Promise.race([this.#refreshSite(this.#closing.signal), patience]);
   }
 
   async #refreshSite(signal: AbortSignal): Promise<void> {
@@ -62,7 +69,7 @@ export class JobsCollector implements Collector {
       store.update({ site: await readSite(run, signal) });
       this.#siteDueAt = clock.steady() + SITE_REFRESH;
     } catch (error) {
-      this.#siteDueAt = clock.steady() + SITE_RETRY;
+      this.#siteDueAt = clock.steady() + Math.min(POLLS_PER_SITE_RETRY * this.interval, SITE_REFRESH);
       if (!signal.aborted) once.warn('site', { cause: messageOf(error) }, "cannot read the cluster's configuration");
     }
     if (scope() !== before) log.info({ scope: scope() }, 'scope changed, now that SlurmUser is known');

@@ -1,6 +1,8 @@
+import { getOrCreate } from '../util/collections.js';
 import { messageOf } from '../util/errors.js';
 import { formatDuration } from '../util/format.js';
 import type { Collector, CollectorContext, CollectorName } from './collector.js';
+import { StatusLog } from './status-log.js';
 
 export interface CollectorStatus {
   readonly name: CollectorName;
@@ -34,6 +36,7 @@ export class Runner {
   readonly #collectors: readonly Collector[];
   readonly #context: RunnerContext;
   readonly #statuses = new Map<CollectorName, CollectorStatus>();
+  readonly #logs = new Map<CollectorName, StatusLog>();
   readonly #timers = new Map<Collector, NodeJS.Timeout>();
   readonly #underWay = new Set<AbortController>();
   #onRun: (status: CollectorStatus) => void = () => {};
@@ -92,7 +95,7 @@ export class Runner {
   }
 
   async #run(collector: Collector): Promise<CollectorStatus> {
-    const { clock } = this.#context;
+    const { clock, log } = this.#context;
     const { name } = collector;
     const before = this.#statuses.get(name);
     const run = new AbortController();
@@ -119,22 +122,7 @@ export class Runner {
       failuresInARow: outcome.state === 'failed' ? (before?.failuresInARow ?? 0) + 1 : 0,
     };
     this.#statuses.set(name, status);
-    if (!this.#stopped) this.#report(before, status);
+    if (!this.#stopped) getOrCreate(this.#logs, name, () => new StatusLog(log)).report(status, clock.steady());
     return status;
-  }
-
-  /** Logs changes, and of a long outage only the 1st, 10th, 100th … failure. */
-  #report(before: CollectorStatus | undefined, status: CollectorStatus): void {
-    const { log } = this.#context;
-    const { name: collector, state, detail, failuresInARow } = status;
-    if (state === 'failed' && Number.isInteger(Math.log10(failuresInARow))) {
-      log.error({ collector, cause: detail, failuresInARow }, 'collector failed; it will be tried again');
-    } else if (state === 'ok' && before?.state === 'failed') {
-      log.info({ collector, failures: before.failuresInARow }, 'collector recovered');
-    } else if (state === 'unsupported' && before?.state !== state) {
-      log.info({ collector, cause: detail }, 'collector is off, because this cluster does not support it');
-    } else {
-      log.debug({ collector, state, cause: detail, seconds: status.duration }, 'collector ran');
-    }
   }
 }

@@ -51,7 +51,10 @@ export class UsageCollector implements Collector {
     const { asked, error } = await this.#askAll(chosen, started + this.#cycleSeconds, signal);
     const seconds = clock.steady() - started;
     const cycles = asked < chosen.length ? Math.max(cyclesPerSweep, running.length / asked) : cyclesPerSweep;
-    const sweepSeconds = cycles * Math.max(this.interval, seconds + this.interval / 2);
+    // A cycle that failed says nothing of the pace, and an outage must not lengthen the life of old samples.
+    const sweepSeconds = error
+      ? (store.snapshot.usage?.sweepSeconds ?? cyclesPerSweep * this.interval)
+      : cycles * Math.max(this.interval, seconds + this.interval / 2);
 
     const samples = new Map<string, Usage>();
     await forEachPaced(this.#entries, ([attempt, { ledger }]) => ledger.latest && samples.set(attempt, ledger.latest));

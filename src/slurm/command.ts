@@ -43,7 +43,10 @@ export interface RunnerOptions {
 }
 
 const MAX_OUTPUT_BYTES = 2 ** 30;
-const MAX_STDERR_CHARACTERS = 2 ** 16;
+/** All of it is kept, because warnings must not push out the one line that says that the output is incomplete. */
+const MAX_STDERR_CHARACTERS = 2 ** 22;
+/** A wrapper script can hide its command's exit code, but not the last words of the command or the shell. */
+const DEATH = /^\w+: fatal: |^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated|Aborted|Segmentation fault|Bus error)\b/m;
 /** Copies of one command that were killed but have not ended, as when Slurm is installed on a hung mount. */
 const MAX_UNENDED = 3;
 /** The first four silently filter or multiply rows; the last are ours, and may hold a password. */
@@ -105,9 +108,6 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
     countUnended(command, 1);
     void child.finally(() => countUnended(command, -1));
     let stderr = '';
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      stderr = (stderr + text).slice(-MAX_STDERR_CHARACTERS);
-    });
 
     const finish = async (): Promise<void> => {
       let bytes = 0;
@@ -119,15 +119,25 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
           await setImmediate();
         }
       })();
-      const exit = child.then((result) => {
+      const listening = (async (): Promise<void> => {
+        for await (const text of child.stderr.setEncoding('utf8') as AsyncIterable<string>) {
+          stderr += text;
+          if (stderr.length > MAX_STDERR_CHARACTERS) {
+            throw new CommandError('too_large', `${command} does not stop printing errors: ${lastLine(text)}`);
+          }
+        }
+      })();
+      const exit = child.then(async (result) => {
         if (codeOf(result) === 'ENOENT') throw new CommandError('not_found', `${command} is not on PATH`);
         if (!result.failed) return;
+        await listening;
         const how = result.signal
           ? `was killed by ${result.signal}`
           : `failed (${result.code ?? `exit code ${result.exitCode}`})`;
         throw new CommandError('error', [`${command} ${how}`, lastLine(stderr)].filter(Boolean).join(': '), stderr);
       });
-      await Promise.all([exit, parsing]);
+      await Promise.all([exit, parsing, listening]);
+      if (DEATH.test(stderr)) throw new CommandError('error', `${command} died: ${lastLine(stderr)}`, stderr);
     };
 
     // Not execa's own timeout, which waits for the process to end: one in uninterruptible sleep never does.
@@ -146,7 +156,9 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
       await Promise.race([finish(), interrupted]);
     } catch (error) {
       killGroup(child.pid);
+      // A process that has left the group could hold either open, and the call would count as stuck.
       child.stdout.destroy();
+      child.stderr.destroy();
       throw error;
     } finally {
       clearTimeout(timer);

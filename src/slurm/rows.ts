@@ -40,7 +40,7 @@ export class RowSplitter {
       end = data.indexOf(this.#terminator, start);
     }
     this.#rest = data.subarray(start);
-    if (this.#rest.length <= MAX_ROW_BYTES) return;
+    if (!this.#dropping && this.#rest.length <= MAX_ROW_BYTES) return;
     this.#dropping = true;
     this.#rest = Buffer.from(this.#rest.subarray(-this.#terminator.length));
   }

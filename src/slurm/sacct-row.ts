@@ -6,6 +6,7 @@ import { allocatedGpus, allocatedMemory, parseTres } from './tres.js';
 import {
   countArrayTasks,
   optionalText,
+  parseAccount,
   parseCount,
   parseInteger,
   parseSize,
@@ -103,7 +104,7 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[]): JobRow | 
     attempt: attemptKey(rawId, submitTime),
     user: text('User') || raw('UID'),
     name: bytesToText(raw('JobName')),
-    account: text('Account'),
+    account: parseAccount(raw('Account')),
     partition: text('Partition'),
     comment: text('Comment'),
     state: state as EndState,

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 import type { Bytes } from '../util/text.js';
+import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { filterArguments, type JobFilter } from './filter.js';
 import { END_STATES, type FinishedJob } from './finished-job.js';
@@ -24,15 +25,13 @@ interface Attempt {
   isWhole: boolean;
 }
 
-/** It bounds memory. The caller then asks for a narrower window. */
-const MAX_ROWS = 1_000_000;
 const DATABASE_ERROR =
   /Problem talking to the database|error: slurmdbd:|DBD_GET_JOBS|Too wide of a date range|Invalid user id/;
 
 export function sacctArguments(filter: JobFilter, { from, to }: Window, delimiter: string): string[] {
   return [
     ...(filter.users.length > 0 ? [] : ['-a']),
-    ...['-n', '-p', '-D', '--noconvert', `--delimiter=${delimiter}`],
+    ...['-p', '-D', '--noconvert', `--delimiter=${delimiter}`],
     // Unix times, because a local time is ambiguous when the clocks go back.
     ...['-S', `uts${from}`, '-E', `uts${to}`, `--state=${Object.values(END_STATES).join(',')}`],
     ...filterArguments(filter),
@@ -54,7 +53,10 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
   const attempts: Attempt[] = [];
   /** By raw id. The attempts of a requeued job share one, and each is followed by its own steps. */
   const latest = new Map<number, Attempt>();
+  const allow = rowAllowance('sacct');
   let [read, rejected] = [0, 0];
+  // Only the header tells a window without jobs under a wrapper's banner from garbage.
+  let hasHeader = false;
   const reject: OnRejectedRow = (reason, id) => {
     rejected++;
     onRejected(reason, id);
@@ -68,11 +70,12 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
   };
 
   const onRow = (columns: Bytes[]): void => {
-    if (read + rejected >= MAX_ROWS) throw new CommandError('too_large', `sacct printed over ${MAX_ROWS} rows`);
     // A wrapper script's banner or warning lands in front of the next row's id.
     const first = columns[0] ?? '';
     const id = first.slice(first.lastIndexOf('\n') + 1);
     if (first.trim() !== id) reject('a line is not a row');
+    hasHeader ||= id === SACCT_FIELDS[0];
+    if (id === SACCT_FIELDS[0]) return;
     const [, number, step] = /^(\d{1,10})(?:\.([\w+]{1,32}))?$/.exec(id) ?? [];
     if (number === undefined) return void reject('the job id cannot be read');
     const attempt = attemptFor(Number(number), step !== undefined);
@@ -91,6 +94,7 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
   // A name that begins with a newline looks like the end of its row, so a short row waits for its rest.
   let short: Bytes[] = [];
   const onPiece = (piece: Bytes): void => {
+    allow(piece.length);
     let columns = piece.split(delimiter);
     if (short.length > 0 && short.length + columns.length <= SACCT_FIELDS.length) {
       columns = [...short, `\n${columns[0]}`, ...columns.slice(1)];
@@ -108,7 +112,7 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
         throw new CommandError('error', "sacct's output stops in the middle of a row");
       if (short.length > 0) onRow(short);
       if (splitter.leftover()?.trim()) reject('a line is not a row');
-      if (read === 0 && rejected > 0 && attempts.length === 0) {
+      if (!hasHeader && read === 0 && rejected > 0 && attempts.length === 0) {
         throw new CommandError('error', 'sacct printed no row that can be read');
       }
       return joinSteps(attempts);

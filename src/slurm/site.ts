@@ -1,3 +1,4 @@
+import { rowAllowance } from './allowance.js';
 import { CommandError, type OutputParser, type RunCommand } from './command.js';
 import { RowSplitter } from './rows.js';
 
@@ -21,7 +22,7 @@ export interface Site {
 }
 
 export const DEFAULT_SAMPLING_INTERVAL = 30;
-const MAX_SETTINGS = 5000;
+const MAX_LINES = 10_000;
 
 function memoryAccounting(plugin: string | undefined, parameters: string): MemoryAccounting {
   if (plugin === undefined) return 'unknown';
@@ -33,6 +34,7 @@ function memoryAccounting(plugin: string | undefined, parameters: string): Memor
 
 function memoryEnforced(settings: ReadonlyMap<string, string>): Site['memoryEnforced'] {
   if (/(?<!No)OverMemoryKill/i.test(settings.get('JobAcctGatherParams') ?? '')) return 'true';
+  if (!settings.has('TaskPlugin')) return 'unknown';
   if (!settings.get('TaskPlugin')?.includes('cgroup')) return 'false';
   const constrained = settings.get('ConstrainRAMSpace');
   if (constrained === undefined || constrained === '(null)') return 'unknown';
@@ -46,14 +48,18 @@ function samplingInterval(frequency: string): number {
 
 export function siteParser(): OutputParser<Site> {
   const settings = new Map<string, string>();
+  const allow = rowAllowance('scontrol', MAX_LINES);
   const onLine = (line: string): void => {
+    allow(line.length);
     const [, key, value] = /^(\w+) *= *(.*)/.exec(line) ?? [];
-    if (key && value !== undefined && settings.size < MAX_SETTINGS) settings.set(key, value.trim());
+    if (key && value !== undefined) settings.set(key, value.trim());
   };
   const splitter = new RowSplitter('\n', onLine, () => {});
   return {
     write: (chunk) => splitter.write(chunk),
     end: () => {
+      if (splitter.leftover() !== '')
+        throw new CommandError('error', "scontrol's output stops in the middle of a line");
       const version = settings.get('SLURM_VERSION');
       if (!version) throw new CommandError('error', 'scontrol printed no configuration');
       const slurmUid = /\((\d+)\)/.exec(settings.get('SlurmUser') ?? '')?.[1];

@@ -1,4 +1,5 @@
 import { type Bytes, bytesToText } from '../util/text.js';
+import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { filterArguments, type JobFilter } from './filter.js';
 import { type Job, phaseOf, reasonCode } from './job.js';
@@ -7,6 +8,7 @@ import { allocatedGpus, allocatedMemory, parseTres, requestedGpus } from './tres
 import {
   countArrayTasks,
   optionalText,
+  parseAccount,
   parseCount,
   parseInteger,
   parseSlurmDuration,
@@ -52,8 +54,7 @@ export const SQUEUE_FIELDS = [
 export type SqueueField = (typeof SQUEUE_FIELDS)[number];
 
 const COLUMN = Object.fromEntries(SQUEUE_FIELDS.map((field, index) => [field, index])) as Record<SqueueField, number>;
-/** Far past any real queue. It bounds memory when something prints rows without end. */
-const MAX_JOBS = 1_000_000;
+const FAILURE = /slurm_load_jobs error|Unable to contact slurm controller/;
 
 /** The last field has a suffix of its own, because a name may begin with a newline. */
 function rowEnd(delimiter: string): string {
@@ -62,7 +63,7 @@ function rowEnd(delimiter: string): string {
 
 export function squeueArguments(filter: JobFilter, delimiter: string): string[] {
   const format = SQUEUE_FIELDS.map((field) => `${field}:0`).join(`${delimiter},`) + rowEnd(delimiter);
-  return ['--noheader', '--all', '--noconvert', ...filterArguments(filter), '-O', format];
+  return ['--all', '--noconvert', ...filterArguments(filter), '-O', format];
 }
 
 function parseJob(columns: readonly Bytes[]): Job {
@@ -104,7 +105,7 @@ function parseJob(columns: readonly Bytes[]): Job {
     uid,
     gid: integer('GroupID'),
     name: bytesToText(raw('Name')),
-    account: text('Account'),
+    account: parseAccount(raw('Account')),
     partition: text('Partition'),
     qos: text('QOS'),
     state,
@@ -140,19 +141,26 @@ export interface Queue {
 
 export function squeueParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Queue> {
   const jobs = new Map<string, Job>();
+  const allow = rowAllowance('squeue');
   let rejected = 0;
+  // Only the header tells an empty queue under a wrapper's banner from garbage.
+  let hasHeader = false;
+  let skippedRows = 0;
   const reject: OnRejectedRow = (reason, id) => {
     rejected++;
     onRejected(reason, id);
   };
 
   const onRow = (row: Bytes): void => {
+    allow(row.length);
     const columns = row.split(delimiter);
     // A wrapper script's banner or warning lands in front of the next row's id.
     const first = columns[0] ?? '';
     const id = first.slice(first.lastIndexOf('\n') + 1);
     if (first.trim() !== id) reject('a line is not a row');
     columns[0] = id;
+    hasHeader ||= id === 'JOBID';
+    if (id === 'JOBID') return;
     try {
       if (columns.length !== SQUEUE_FIELDS.length) throw new RowError('the number of fields is wrong');
       const job = parseJob(columns);
@@ -160,11 +168,14 @@ export function squeueParser(delimiter: string, onRejected: OnRejectedRow): Outp
       jobs.set(job.id, job);
     } catch (error) {
       if (!(error instanceof RowError)) throw error;
+      skippedRows++;
       reject(error.message, /^\d{1,10}$/.test(id) ? String(Number(id)) : undefined);
     }
-    if (jobs.size + rejected > MAX_JOBS) throw new CommandError('too_large', `squeue printed over ${MAX_JOBS} rows`);
   };
-  const splitter = new RowSplitter(`${rowEnd(delimiter)}\n`, onRow, () => reject('the row is too long'));
+  const splitter = new RowSplitter(`${rowEnd(delimiter)}\n`, onRow, () => {
+    skippedRows++;
+    reject('the row is too long');
+  });
 
   return {
     write: (chunk) => splitter.write(chunk),
@@ -173,8 +184,9 @@ export function squeueParser(delimiter: string, onRejected: OnRejectedRow): Outp
         throw new CommandError('error', "squeue's output stops in the middle of a row");
       }
       if (splitter.leftover()?.trim()) reject('a line is not a row');
-      if (jobs.size === 0 && rejected > 0) throw new CommandError('error', 'squeue printed no row that can be read');
-      if (/slurm_load_jobs error/.test(stderr)) throw new CommandError('error', `squeue failed: ${lastLine(stderr)}`);
+      if (jobs.size === 0 && (hasHeader ? skippedRows : rejected) > 0)
+        throw new CommandError('error', 'squeue printed no row that can be read');
+      if (FAILURE.test(stderr)) throw new CommandError('error', `squeue failed: ${lastLine(stderr)}`);
       const unknownUsers = [...stderr.matchAll(/Invalid user: (\S+)/g)].map((match) => match[1] ?? '');
       return { jobs: [...jobs.values()], unknownUsers };
     },

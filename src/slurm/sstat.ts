@@ -1,4 +1,5 @@
 import { getOrCreate } from '../util/collections.js';
+import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { type OnRejectedRow, RowError, RowSplitter } from './rows.js';
 import { parseTres } from './tres.js';
@@ -20,6 +21,9 @@ export type LiveSteps = ReadonlyMap<number, ReadonlyMap<string, StepUsage>>;
 
 export const SSTAT_FIELDS = ['JobID', 'NTasks', 'MaxRSS', 'TRESUsageInTot'] as const;
 
+/** Far more steps than one call's jobs can run at once. */
+const MAX_ROWS = 100_000;
+
 function parseStep(maxRss: string, usage: string): StepUsage {
   const tres = parseTres(usage);
   return {
@@ -35,10 +39,16 @@ export function sstatParser(onRejected: OnRejectedRow): OutputParser<LiveSteps> 
   const jobs = new Map<number, Map<string, StepUsage>>();
   // A sum that lacks one step would be a wrong number, so such a job gets none.
   const incomplete = new Set<number>();
+  const allow = rowAllowance('sstat', MAX_ROWS);
   let rejected = 0;
+  // Only the header tells jobs without steps under a wrapper's banner from garbage.
+  let hasHeader = false;
 
   const onRow = (row: string): void => {
-    if (row.trim() === '') return;
+    allow(row.length);
+    const isHeader = row.startsWith(`${SSTAT_FIELDS[0]}|`);
+    hasHeader ||= isHeader;
+    if (isHeader || row.trim() === '') return;
     const [step = '', , maxRss = '', usage, ...extra] = row.split('|');
     const [, id, name] = /^(\d{1,10})(?:\+\d+)?\.([\w+]{1,32})$/.exec(step) ?? [];
     try {
@@ -48,7 +58,9 @@ export function sstatParser(onRejected: OnRejectedRow): OutputParser<LiveSteps> 
     } catch (error) {
       if (!(error instanceof RowError)) throw error;
       rejected++;
-      if (id) incomplete.add(Number(id));
+      // A warning without a newline lands in front of the id.
+      const owner = id ?? /(\d{1,10})(?:\+\d{1,10})?\.[\w+]{1,32}$/.exec(step.slice(-64))?.[1];
+      if (owner) incomplete.add(Number(owner));
       onRejected(error.message, id);
     }
   };
@@ -58,7 +70,8 @@ export function sstatParser(onRejected: OnRejectedRow): OutputParser<LiveSteps> 
     write: (chunk) => splitter.write(chunk),
     end: (stderr) => {
       if (splitter.leftover() !== '') throw new CommandError('error', "sstat's output stops in the middle of a row");
-      if (jobs.size === 0 && rejected > 0) throw new CommandError('error', 'sstat printed no row that can be read');
+      if (jobs.size === 0 && (hasHeader ? incomplete.size : rejected) > 0)
+        throw new CommandError('error', 'sstat printed no row that can be read');
       // sstat exits with 0 whatever happened. A job that has just ended is routine; these are not.
       if (jobs.size === 0 && /Unable to contact slurm controller|Invalid user id|Socket timed out/.test(stderr)) {
         throw new CommandError('error', `sstat failed: ${lastLine(stderr)}`, stderr);
@@ -78,6 +91,6 @@ export function readLiveSteps(
   onRejected: OnRejectedRow,
   signal: AbortSignal,
 ): Promise<LiveSteps> {
-  const args = ['-a', '-n', '-P', '--noconvert', '-j', rawIds.join(','), '-o', SSTAT_FIELDS.join(',')];
+  const args = ['-a', '-P', '--noconvert', '-j', rawIds.join(','), '-o', SSTAT_FIELDS.join(',')];
   return run('sstat', args, sstatParser(onRejected), signal);
 }

@@ -1,8 +1,10 @@
+import { type Bytes, bytesToText, cut } from '../util/text.js';
 import { RowError } from './rows.js';
 
 // Each parser gives undefined for the words that Slurm uses for "none", and throws RowError for anything else.
 
 const NO_VALUE = new Set(['', 'N/A', 'n/a', 'NONE', 'None', 'Unknown', '(null)', 'UNLIMITED', 'NOT_SET', 'INVALID']);
+const LONGEST_ACCOUNT = 256;
 const SIZE_UNITS = 'KMGTP';
 
 function unreadable(kind: string, text: string): undefined {
@@ -48,6 +50,11 @@ export function parseSize(text: string): number | undefined {
 
 export function optionalText(text: string): string {
   return text === '(null)' ? '' : text;
+}
+
+/** Users can make up accounts. Two that differ only past a label's length would give the same series twice. */
+export function parseAccount(text: Bytes): string {
+  return cut(bytesToText(optionalText(text)), LONGEST_ACCOUNT);
 }
 
 export interface TaskCount {

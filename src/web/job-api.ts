@@ -13,6 +13,8 @@ type ApiContext = Pick<CollectorContext, 'store' | 'config' | 'caller' | 'clock'
 interface Rendered {
   readonly part: Part;
   readonly omitted: number;
+  /** The last whole answer. Each one costs a compressor, so many clients at once must share it. */
+  last?: { readonly heading: string; readonly body: Promise<Body> };
 }
 
 /** The job table as JSON. It is rendered only when someone asks, and then once per snapshot for all who do. */
@@ -31,9 +33,12 @@ export class JobApi {
     const [{ snapshot }, statuses] = [this.#context.store, this.#statuses()];
     const rendered = this.#rendered.get(snapshot) ?? this.#render(snapshot);
     this.#rendered.set(snapshot, rendered);
-    const { part, omitted } = await rendered;
-    const heading = printableJson(headingOf(this.#context, snapshot, statuses, omitted));
-    return finish(await append(part, [Buffer.from(`,${heading.slice(1)}\n`)]));
+    const table = await rendered;
+    const heading = printableJson(headingOf(this.#context, snapshot, statuses, table.omitted));
+    if (table.last?.heading !== heading) {
+      table.last = { heading, body: append(table.part, [Buffer.from(`,${heading.slice(1)}\n`)]).then(finish) };
+    }
+    return table.last.body;
   }
 
   async #render(snapshot: Snapshot): Promise<Rendered> {

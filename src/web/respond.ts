@@ -1,5 +1,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline, Readable } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import type { Body } from '../metrics/body.js';
+
+const PIECE_BYTES = 2 ** 16;
+
+function* inPieces(chunks: readonly Buffer[]): Generator<Buffer> {
+  for (const chunk of chunks) {
+    for (let start = 0; start < chunk.length; start += PIECE_BYTES) yield chunk.subarray(start, start + PIECE_BYTES);
+  }
+}
 
 export function acceptsGzip(header: string | undefined): boolean {
   const weights = new Map(
@@ -25,6 +35,8 @@ export function sendBody(request: IncomingMessage, response: ServerResponse, con
     Vary: 'Accept-Encoding',
     ...(gzip && { 'Content-Encoding': 'gzip' }),
   });
+  // TLS encrypts all that it is given at once, which would be a copy per client.
+  if (request.socket instanceof TLSSocket) return void pipeline(Readable.from(inPieces(chunks)), response, () => {});
   response.cork();
   for (const chunk of chunks) response.write(chunk);
   response.end();

@@ -1,5 +1,6 @@
-import type { RequestListener } from 'node:http';
+import type { RequestListener, ServerResponse } from 'node:http';
 import type { Body } from '../metrics/body.js';
+import { Downloads } from './downloads.js';
 import { sendBody, sendText } from './respond.js';
 
 export interface Content {
@@ -13,14 +14,21 @@ export interface Content {
 const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
 export function createRoutes(content: Content): RequestListener {
+  const downloads = new Downloads();
+  const send = (response: ServerResponse, contentType: string, body: Body): void => {
+    // The client may have hung up while its password was checked or its answer rendered.
+    if (response.req.socket.destroyed) return;
+    downloads.add(response, body);
+    sendBody(response.req, response, contentType, body);
+  };
   const routes = new Map<string, RequestListener>([
-    [content.telemetryPath, (request, response) => sendBody(request, response, METRICS_TYPE, content.metrics())],
-    ['/', (request, response) => sendBody(request, response, 'text/html; charset=utf-8', content.page)],
+    [content.telemetryPath, (_, response) => send(response, METRICS_TYPE, content.metrics())],
+    ['/', (_, response) => send(response, 'text/html; charset=utf-8', content.page)],
     [
       '/api/v1/jobs',
-      (request, response) =>
+      (_, response) =>
         content.jobs().then(
-          (body) => sendBody(request, response, 'application/json', body),
+          (body) => send(response, 'application/json', body),
           () => sendText(response, 500, 'Cannot render the jobs'),
         ),
     ],

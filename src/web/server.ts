@@ -4,6 +4,7 @@ import { createServer as createTlsServer, Server as TlsServer } from 'node:https
 import type { AddressInfo, Socket } from 'node:net';
 import type { ListenAddress } from '../config/values.js';
 import { codeOf, messageOf, UserError } from '../util/errors.js';
+import { Connections } from './connections.js';
 import { guard } from './security/guard.js';
 import type { Policy } from './security/policy.js';
 
@@ -14,10 +15,7 @@ export interface WebServer {
   close(): void;
 }
 
-const MAX_CONNECTIONS = 1024;
 const REQUEST_TIMEOUT_MS = 10_000;
-/** A response that is still on its way holds an old rendering in memory, so none may take for ever. */
-const RESPONSE_TIMEOUT_MS = 60_000;
 
 const LISTEN_ERRORS: Record<string, string> = {
   EADDRINUSE: 'the port is in use',
@@ -37,12 +35,8 @@ export async function serve(
   routes: RequestListener,
 ): Promise<WebServer> {
   let policy = initial;
-  const guarded = guard(() => policy, routes);
-  const listener: RequestListener = (request, response) => {
-    const timer = setTimeout(() => response.destroy(), RESPONSE_TIMEOUT_MS).unref();
-    response.on('close', () => clearTimeout(timer));
-    guarded(request, response);
-  };
+  const connections = new Connections();
+  const listener = connections.limit(guard(() => policy, routes));
   const { tls } = initial;
   const limits = { headersTimeout: REQUEST_TIMEOUT_MS, requestTimeout: REQUEST_TIMEOUT_MS };
   const handshake = {
@@ -53,13 +47,7 @@ export async function serve(
   const server = tls
     ? createTlsServer({ ...limits, ...handshake, ...tls.context }, listener)
     : createServer(limits, listener);
-  // The server's own list leaves out those that are still in their handshake.
-  const sockets = new Set<Socket>();
-  server.on('connection', (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
-  const disconnect = (): void => {
-    for (const socket of sockets) socket.destroy();
-  };
-  server.maxConnections = MAX_CONNECTIONS;
+  server.on('connection', (socket: Socket) => connections.add(socket));
   // Longer than a scrape interval, so that Prometheus keeps its connection.
   server.keepAliveTimeout = 120_000;
   try {
@@ -76,12 +64,12 @@ export async function serve(
     adopt: (next) => {
       if (next.tls && server instanceof TlsServer) server.setSecureContext(next.tls.context);
       // An open connection would keep the trust of a CA that has been withdrawn.
-      if (next.tls?.context.ca !== policy.tls?.context.ca) disconnect();
+      if (next.tls?.context.ca !== policy.tls?.context.ca) connections.closeAll();
       policy = next;
     },
     close: () => {
       server.close();
-      disconnect();
+      connections.closeAll();
     },
   };
 }

@@ -178,7 +178,8 @@ test("past the cap, users share the series, Slurm's kills go first, and all jobs
 
 test('made-up accounts cannot grow the series without end', async () => {
   const cluster = site();
-  for (let id = 1; id <= 1500; id++) cluster.jobs.push(finished(id, START, { Account: `a${id}` }));
+  for (let id = 1; id <= 1500; id++)
+    cluster.jobs.push(finished(id, START, { Account: `a${id}`, User: `user${id % 20}` }));
   await cluster.poll(2);
   expect([cluster.context.store.snapshot.accounting.series.length, cluster.count()]).toEqual([5005, 1500]);
 });
@@ -199,4 +200,18 @@ test('a state file of version 1 opens whole', async () => {
   await cluster.poll();
   expect([cluster.count(), cluster.count('wait')]).toEqual([42, 42]);
   expect(cluster.shown().map(({ resumable }) => resumable)).toEqual([false, true]);
+});
+
+test("when Slurm's clock steps back over settled jobs, new ones count and old ones do not count again", async () => {
+  const cluster = site();
+  for (let id = 1; id <= 30; id++) {
+    cluster.jobs.push(finished(id, cluster.now()));
+    await cluster.poll(10);
+  }
+  cluster.context.clock.step = -4 * HOUR + 7;
+  for (let id = 31; id <= 60; id++) {
+    cluster.jobs.push(finished(id, cluster.now()));
+    await cluster.poll(10);
+    expect(cluster.count()).toBe(id);
+  }
 });

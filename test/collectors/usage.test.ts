@@ -115,3 +115,25 @@ test('a site that measures nothing is unsupported, not failing', async () => {
   expect(await collector.collect(NEVER)).toHaveProperty('unsupported');
   expect(asked).toEqual([]);
 });
+
+test('an outage does not lengthen the life of old samples', async () => {
+  let isDown = false;
+  const jobs = many(100);
+  const { cycle, usageOf } = setUp(jobs, () => {
+    if (isDown) throw new Error('down');
+    return ['0|1|1|mem=1'];
+  });
+  await cycle();
+  isDown = true;
+  for (let minute = 0; minute < 6; minute++) await expect(cycle()).rejects.toThrow('down');
+  expect(usageOf(jobs[0])).toBeUndefined();
+});
+
+test("a flood of jobs leaves other users half the turns, and still gets round within the sweep's time", async () => {
+  const jobs = [...many(400), ...Array.from({ length: 10 }, (_, index) => job(1000 + index, { UserID: 4242 }))];
+  const { cycle, asked, context } = setUp(jobs, () => [], { flags: { 'usage.max-jobs-per-cycle': 10 } });
+  for (let count = 0; count < 80; count++) await cycle();
+  expect(context.store.snapshot.usage.sweepSeconds).toBe(80 * 60);
+  expect(new Set(asked).size).toBe(410);
+  expect(asked.filter((id) => id >= 1000).length / asked.length).toBeCloseTo(0.5, 1);
+});

@@ -85,6 +85,15 @@ export function childrenOf(pid) {
   return processes().filter(({ parent }) => parent === pid);
 }
 
+export function processesWith(text) {
+  return processes().filter(({ command }) => command.includes(text));
+}
+
+/** The most memory that the process has ever held. */
+export function peakMiB(pid) {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+}
+
 export function readersOf(pid) {
   return childrenOf(pid).filter(({ command }) => command.includes('reader/main.js'));
 }

@@ -1,35 +1,75 @@
 // Stands in for a Slurm command: node stand-in.mjs DIRECTORY COMMAND ARGUMENTS…
+import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync } from 'node:fs';
-import { sacctText } from './sacct-rows.mjs';
+import { finished, sacctText, windowOf } from './sacct-rows.mjs';
 
 const [directory, command, ...args] = process.argv.slice(2);
 const state = JSON.parse(readFileSync(`${directory}/state.json`, 'utf8'));
 appendFileSync(`${directory}/calls`, `${JSON.stringify([command, ...args])}\n`);
 const after = (flag) => args[args.indexOf(flag) + 1];
 
+/** `state.flood` stands for `count` copies of a job, each with its own id, and a long name and account. */
+function* flood(kind) {
+  const { first, count, job } = state.flood?.[kind] ?? { count: 0 };
+  for (let id = first; id < first + count; id++) {
+    const [Name, Account] = [`${id}-`.padEnd(300, 'n'), id % 2 ? `made-up-${id}` : String(id).padStart(270, 'a')];
+    yield { ...job, JobID: id, JobIDRaw: id, JobArrayID: id, ArrayJobID: id, Name, JobName: Name, Account };
+  }
+}
+
+function squeueLine(textOf) {
+  const columns = after('-O').split(',');
+  return `${columns.map((column) => textOf(column.split(':0')[0]) + column.split(':0')[1]).join('')}\n`;
+}
+
+function header() {
+  if (command === 'squeue') return squeueLine((field) => field.toUpperCase());
+  if (command === 'sstat') return `${after('-o').replaceAll(',', '|')}\n`;
+  if (command === 'scontrol') return 'Configuration data as of 2023-11-14T22:13:20\n';
+  const delimiter = args.find((arg) => arg.startsWith('--delimiter=')).split('=')[1];
+  return `${after('-o').replaceAll(',', delimiter)}${delimiter}\n`;
+}
+
 function output() {
   if (command === 'sstat') {
     const ids = new Set(after('-j').split(','));
     return (state.steps ?? []).filter((line) => ids.has(line.split('.')[0])).map((line) => `${line}\n`);
   }
-  if (command === 'sacct') return [sacctText(state.finished ?? [], args)];
+  if (command === 'sacct') {
+    return [sacctText([...(state.finished ?? []), ...[...flood('finished')].map((job) => [job])], args)];
+  }
   if (command === 'squeue') {
     const columns = after('-O')
       .split(',')
       .map((column) => column.split(':0'));
-    return (state.jobs ?? []).map((job) => `${columns.map(([field, suffix]) => job[field] + suffix).join('')}\n`);
+    const jobs = [...flood('running'), ...flood('pending'), ...(state.jobs ?? [])];
+    return jobs.map((job) => `${columns.map(([field, suffix]) => job[field] + suffix).join('')}\n`);
   }
   return [
     'ClusterName             = stand-in\n',
     'JobAcctGatherType       = jobacct_gather/cgroup\n',
-    'SlurmUser               = slurm(64030)\n',
+    `SlurmUser               = slurm(${state.slurmUid ?? 64_030})\n`,
+    'TaskPlugin              = task/affinity\n',
     'SLURM_VERSION           = 24.05.1\n',
   ];
 }
 
-const text = Buffer.from(output().join(''), 'latin1');
+let made = 1000;
+/** A valid row that was not printed before. */
+function newRow() {
+  const id = made++;
+  if (command === 'sstat') return `${after('-j').split(',')[0]}.${id}|1|1|mem=1\n`;
+  if (command === 'scontrol') return `Setting${id} = ${'x'.repeat(1000)}\n`;
+  if (command === 'sacct') return sacctText([finished(id, windowOf(args)[1], { JobName: 'x'.repeat(1000) })], args);
+  const job = { ...state.jobs[0], JobID: id, JobArrayID: id, ArrayJobID: id, Name: 'x'.repeat(1000) };
+  return squeueLine((field) => job[field]);
+}
+
+const rows = output();
+const text = Buffer.from(header() + rows.join(''), 'latin1');
 const half = text.subarray(0, Math.floor(text.length / 2) + 3);
-const forever = (chunk) => process.stdout.write(chunk, (error) => error || forever(chunk));
+const firstRow = header() + rows.join('').replace(/(?<=\n).*/s, '');
+const forever = (next, stream = process.stdout) => stream.write(next(), (error) => error || forever(next, stream));
 const FAULTS = {
   none: () => process.stdout.write(text),
   hang: () => setInterval(() => {}, 1000),
@@ -48,6 +88,19 @@ const FAULTS = {
     process.stderr.write(`${command}: error: Ignoring obsolete FastSchedule=1 option\n`);
     process.stdout.write(Buffer.concat([Buffer.from('*** maintenance on Monday ***\n'), text]));
   },
-  endless: () => forever(Buffer.alloc(2 ** 16, 'x')),
+  'hang-in-wrapper': () => {
+    process.stdout.write(firstRow);
+    spawn(process.execPath, ['-e', 'setTimeout(() => {}, 120_000)', directory], { stdio: 'inherit' });
+  },
+  'dies-between-rows': () => process.stdout.write(firstRow, () => process.kill(process.pid, 'SIGKILL')),
+  'dies-in-wrapper': () => process.stdout.write(firstRow, () => process.stderr.write('Segmentation fault\n')),
+  'cut-at-the-end': () => process.stdout.write(text.subarray(0, -3)),
+  endless: () => forever(() => Buffer.alloc(2 ** 16, 'x')),
+  'endless-rows': () => forever(() => Array.from({ length: 200 }, newRow).join('')),
+  'endless-errors': () => forever(() => `${command}: error: again\n`.repeat(1000), process.stderr),
+  flaps: () => {
+    const calls = readFileSync(`${directory}/calls`, 'utf8').split(`["${command}"`).length;
+    FAULTS[calls % 2 ? 'none' : 'down']();
+  },
 };
 FAULTS[state.faults?.[command] ?? 'none']();

@@ -1,0 +1,24 @@
+import type { ServerResponse } from 'node:http';
+import type { Body } from '../metrics/body.js';
+import { getOrCreate } from '../util/collections.js';
+
+const MAX_RENDERINGS = 4;
+
+/** Slow clients keep old renderings in memory. Past a few of those, the clients of the oldest are cut off. */
+export class Downloads {
+  /** By first buffer, which all bodies of one snapshot share. */
+  readonly #byRendering = new Map<Buffer | undefined, Set<ServerResponse>>();
+
+  add(response: ServerResponse, { plain: [rendering] }: Body): void {
+    const readers = getOrCreate(this.#byRendering, rendering, () => new Set<ServerResponse>()).add(response);
+    response.on('close', () => {
+      readers.delete(response);
+      if (readers.size === 0 && this.#byRendering.get(rendering) === readers) this.#byRendering.delete(rendering);
+    });
+    for (const [oldest, late] of this.#byRendering) {
+      if (this.#byRendering.size <= MAX_RENDERINGS) break;
+      this.#byRendering.delete(oldest);
+      for (const each of late) each.destroy();
+    }
+  }
+}
