@@ -18,6 +18,8 @@ const SHORTEST_ROUND = 30;
 const SHORTEST_READ_LIFE = 300;
 /** The rate cap is applied in slices this long, so that it does not come as one burst per second. */
 const RATE_SLICE_MS = 100;
+/** A probe of a hung mount holds a reader, and one dead server can be behind hundreds of mounts. */
+const PROBES_AT_ONCE = 2;
 /** Worth a log line, because the job's owner meant to report progress and can put it right. */
 const LOGGED_PROBLEMS = new Set([
   'not_owner',
@@ -53,9 +55,11 @@ export class ProgressCollector implements Collector {
   readonly #queue: PQueue;
   readonly #quarantine = new Quarantine();
   readonly #roster: Roster;
+  readonly #probes = new PQueue({ concurrency: PROBES_AT_ONCE });
   readonly #probing = new Set<Bytes>();
   readonly #roundSeconds: number;
   readonly #state: StateFile<StoredJob> | undefined;
+  #mountChanges = 0;
   #restored: Promise<void> | undefined;
   #saved: Promise<unknown> | undefined;
 
@@ -108,13 +112,14 @@ export class ProgressCollector implements Collector {
     store.update({ progress: { jobs, maxAge: Math.max(SHORTEST_READ_LIFE, 3 * this.interval) } });
     // Not awaited: a slow disk must not hold up the metrics.
     this.#saved = this.#state?.save(() => this.#roster.toStored());
-    for (const [mount, waiting] of round.avoided) void this.#probe(mount, waiting);
+    for (const [mount, waiting] of round.avoided) this.#scheduleProbe(mount, waiting);
     if (round.unanswered > 0 && round.answered === 0) throw new Error('no reader process could answer');
     return 'done';
   }
 
   async close(): Promise<void> {
     this.#queue.clear();
+    this.#probes.clear();
     await Promise.all([this.#readers.close(), this.#saved]);
   }
 
@@ -122,7 +127,8 @@ export class ProgressCollector implements Collector {
     const { clock, telemetry, once } = this.#context;
     const { attempt, id } = tracker.job;
     const started = clock.steady();
-    const reply = await this.#readers.read(tracker.request(this.#quarantine.avoidFor(attempt)));
+    const avoid = (): Bytes[] => this.#quarantine.avoidFor(attempt);
+    const reply = await this.#readers.read(tracker.request(avoid()), avoid);
     tracker.triedAt = clock.steady();
     tracker.readSeconds = tracker.triedAt - started;
     const outcome = tracker.update(reply, {
@@ -148,14 +154,22 @@ export class ProgressCollector implements Collector {
 
   #onTimeout(attempt: string, mount: Bytes): void {
     if (!this.#quarantine.timedOut(attempt, mount)) return;
-    const fields = { mount: printable(bytesToText(mount)) };
-    this.#context.log.warn(fields, 'a mount does not answer; it gets a single probe until it does');
+    this.#logMount(mount, 'a mount does not answer; it gets a single probe until it does');
+  }
+
+  /** Every change is news, but a mount that comes and goes must not fill the log. */
+  #logMount(mount: Bytes, message: string): void {
+    this.#context.once.warn(String(this.#mountChanges++), { mount: printable(bytesToText(mount)) }, message);
+  }
+
+  #scheduleProbe(mount: Bytes, jobs: readonly string[]): void {
+    if (this.#probing.has(mount) || this.#readers.isStuckOn(mount)) return;
+    this.#probing.add(mount);
+    void this.#probes.add(() => this.#probe(mount, jobs)).finally(() => this.#probing.delete(mount));
   }
 
   /** Runs beside the rounds, one read at a time, until one hangs. */
   async #probe(mount: Bytes, jobs: readonly string[]): Promise<void> {
-    if (this.#probing.has(mount) || this.#readers.isStuckOn(mount)) return;
-    this.#probing.add(mount);
     for (const attempt of this.#quarantine.probeOrder(mount, jobs)) {
       const avoid = this.#quarantine.avoidFor(attempt).filter((other) => other !== mount);
       const request = this.#roster.get(attempt)?.request(avoid, true);
@@ -166,9 +180,7 @@ export class ProgressCollector implements Collector {
         if (this.#roster.get(attempt)) this.#quarantine.suspect(attempt, reply.stuckOn);
         break;
       }
-      if (!this.#quarantine.answered(attempt, mount)) continue;
-      this.#context.log.info({ mount: printable(bytesToText(mount)) }, 'a mount answers again');
+      if (this.#quarantine.answered(attempt, mount)) this.#logMount(mount, 'a mount answers again');
     }
-    this.#probing.delete(mount);
   }
 }

@@ -47,6 +47,8 @@ function divide(done: string, total: string): ParsedFraction {
 
 /** Reads one value: `0.42`, `0,42`, `42%`, `42/100` or `42 of 100`. */
 export function parseFraction(input: string): ParsedFraction {
+  // Normalising takes quadratic time on some text.
+  if (input.trim().length > 10 * LONGEST_VALUE) return { problem: 'unreadable' };
   const text = input
     .normalize('NFKC')
     .replace(/\s+/g, ' ')
@@ -105,14 +107,17 @@ function parseJsonContent(text: string): ParsedFraction {
     const closed = candidate.split('{').length === candidate.split('}').length && candidate.trimEnd().endsWith('}');
     if (closed && !/\n\{/.test(candidate)) return { problem: 'unreadable' };
   }
-  return { problem: 'incomplete' };
+  // No beginning of JSON holds a control character, but a binary file may well hold a brace.
+  return { problem: /[^\P{Cc}\s]/u.test(text) ? 'unreadable' : 'incomplete' };
 }
 
 /** Reads a progress file, or its tail if `isTail`. */
 export function parseProgressFile(content: Buffer, isTail = false): ParsedFraction {
   // A network file system shows NUL bytes where data has not arrived yet.
   let text = decodeFile(content).replaceAll('\0', '');
-  if (isTail) text = text.includes('\n') ? text.slice(text.indexOf('\n') + 1) : '?';
+  if (isTail) text = /\n(.*)/s.exec(text)?.[1] ?? '';
+  // A file this long is not half written, so its last value must not stand.
+  if (isTail && text.trim() === '') return { problem: 'unreadable' };
   const lines = text.split('\n');
   const unterminated = lines.pop()?.trim() ?? '';
   const complete = lines.findLast((line) => line.trim() !== '');
@@ -120,7 +125,7 @@ export function parseProgressFile(content: Buffer, isTail = false): ParsedFracti
 
   if (complete !== undefined) {
     // A last line without a line end is known to be whole if it ends in % or in the same total as the one before.
-    const total = /(?:\/| of ).+$/.exec(complete.trim())?.[0] ?? '%';
+    const total = /(?:\/| of ).+$/s.exec(complete.trim())?.[0] ?? '%';
     return parseFraction(unterminated.endsWith(total) ? unterminated : complete);
   }
   // A lone value needs no line end, as from printf, but it may also be the start of a longer one.

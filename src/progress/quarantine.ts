@@ -36,7 +36,7 @@ export class Quarantine {
 
   /** Returns whether the mount was closed until now. */
   answered(job: string, mount: Bytes): boolean {
-    this.#suspects.delete(job);
+    if (this.#suspects.get(job) === mount) this.#suspects.delete(job);
     return this.#closed.delete(mount);
   }
 
@@ -45,7 +45,9 @@ export class Quarantine {
     const waiting = new Set(jobs);
     const suspects = [...this.#suspects].filter(([job, on]) => on === mount && waiting.has(job)).map(([job]) => job);
     const innocent = this.#closed.has(mount) ? jobs.find((job) => !this.#suspects.has(job)) : undefined;
-    return innocent === undefined ? suspects : [innocent, ...suspects];
+    if (innocent !== undefined) return [innocent, ...suspects];
+    // Where all have hung elsewhere, one of them must do, or the mount would stay closed.
+    return suspects.length > 0 ? suspects : jobs.slice(0, 1);
   }
 
   forget(job: string): void {

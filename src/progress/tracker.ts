@@ -56,10 +56,15 @@ export class Tracker {
     };
   }
 
+  get #isUnread(): boolean {
+    const { problem } = this.progress;
+    return this.triedAt === 0 || (problem !== undefined && this.#watching && isReadFailure(problem.outcome));
+  }
+
   /** Counts a round. Returns whether there is anything to look at in it. */
   startRound(): boolean {
-    // A suspended job writes nothing new, so it is read only if it has not been yet.
-    if (this.job.phase !== 'running') return this.job.phase === 'suspended' && this.triedAt === 0;
+    // A suspended job writes nothing new, so it is read only until that has worked once.
+    if (this.job.phase !== 'running') return this.job.phase === 'suspended' && this.#isUnread;
     this.#roundsToProbe--;
     const inComment = this.progress.source === 'comment' || mentionsProgress(this.job.comment);
     return this.#watching || this.#roundsToProbe <= 0 || inComment;

@@ -72,6 +72,21 @@ describe('sources', () => {
   });
 });
 
+test('a suspended job that could not be read is tried until it can', async () => {
+  const WorkDir = scratch();
+  put(join(WorkDir, 'slurm-1.progress'), '0.5\n');
+  const read = inProcessReader();
+  let reads = 0;
+  const { round, context } = setUp({}, async (request) =>
+    request.job.rawId === 1 && ++reads === 1 ? undefined : read(request),
+  );
+  context.clock.now = 1;
+  const jobs = [job(1, { WorkDir, State: 'SUSPENDED' }), job(2)];
+  expect((await round(...jobs))[0].fraction).toBeUndefined();
+  await round(...jobs);
+  expect([(await round(...jobs))[0].fraction, reads]).toEqual([0.5, 2]);
+});
+
 test('no more reads are under way than the concurrency allows', async () => {
   let now = 0;
   let most = 0;
@@ -125,6 +140,17 @@ describe('a mount that hangs', () => {
       expect.stringContaining('does not answer'),
       'a mount answers again',
     ]);
+  });
+
+  test('one that comes and goes does not fill the log', async () => {
+    const { world, fractions, context } = setUpMounts();
+    for (let outage = 0; outage < 30; outage++) {
+      world.hung.add(1);
+      await fractions(0.1);
+      world.hung.clear();
+      await fractions(0.1);
+    }
+    expect(context.lines).toHaveLength(20);
   });
 
   test('one hung file does not cost the rest of its mount', async () => {

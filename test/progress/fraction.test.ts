@@ -75,7 +75,7 @@ test('a job can call itself resumable', () => {
 });
 
 test("a tail's first line may be the end of another value", () => {
-  expect(parse('1/8\n', true)).toEqual({ problem: 'incomplete' });
+  expect(parse('1/8\n', true)).toEqual({ problem: 'unreadable' });
   expect(parse('1/8\n2/8\n', true)).toEqual({ fraction: 0.25 });
 });
 

@@ -65,9 +65,8 @@ test('the mount behind relative links and .. is found', async () => {
   symlinkSync('/proc', join(directory, 'first'));
   mkdirSync(join(directory, 'sub'));
   symlinkSync('../first', join(directory, 'sub/second'));
-  expect(await new MountResolver().mountOf(`${directory}/sub/./second/nothing`, (_, operation) => operation())).toBe(
-    '/proc',
-  );
+  const route = await new MountResolver().routeOf(`${directory}/sub/./second/nothing`, (_, operation) => operation());
+  expect(route).toEqual({ mount: '/proc', via: [expect.any(String)] });
 });
 
 test('mount points are unescaped', () => {

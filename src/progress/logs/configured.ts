@@ -3,11 +3,12 @@ import { codeOf } from '../../util/errors.js';
 import { parseFraction } from '../fraction.js';
 import { RANK, type Sighting } from './formats.js';
 
-/** For all of the admin's patterns over one log's new lines. */
-const TIME_LIMIT_MS = 250;
-/** So many timeouts within this time bound what a bad pattern can cost all other jobs. */
-const MAX_TIMEOUTS = 8;
-const REST_MS = 60_000;
+/** Processor time for all of the admin's patterns over one log's new lines. */
+const TIME_LIMIT_MS = 100;
+/** When many logs have used up their time lately, each gets this little. That still covers a sound log's newest lines. */
+const SHORT_LIMIT_MS = 5;
+const MANY_OVERRUNS = 4;
+const LATELY_MS = 60_000;
 
 /** Python's `(?P<name>…)` is accepted too. Throws if the pattern is no use. */
 export function compileLogPattern(source: string): RegExp {
@@ -35,28 +36,44 @@ function sightingOf(patterns: readonly RegExp[], line: string): Sighting | undef
 
 let sandbox: { task?: () => unknown } | undefined;
 const RUN_TASK = new Script('task()');
-let timeouts: number[] = [];
+let overruns: number[] = [];
+
+/** Runs a task that can be resumed, and says whether it finished. Time spent waiting for a processor does not count. */
+function runWithin(limitMs: number, task: () => void): boolean {
+  // Only the timeout of the vm module can stop a running regular expression. No job's text is run as code.
+  sandbox ??= createContext({});
+  sandbox.task = task;
+  const before = process.cpuUsage();
+  for (let left = limitMs; left >= 1; ) {
+    try {
+      RUN_TASK.runInContext(sandbox, { timeout: Math.ceil(left) });
+      return true;
+    } catch (error) {
+      if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    }
+    const { user, system } = process.cpuUsage(before);
+    left = limitMs - (user + system) / 1000;
+  }
+  return false;
+}
 
 /**
- * One sighting or none per line. `too_slow`: the patterns ran out of time on these lines, as one that backtracks
- * without end does. `resting`: they have done so on several logs lately, and were not tried.
+ * One sighting or none per line. The newest lines are tried first, and older ones as far as the time goes.
+ * `too_slow`: it ran out before any sighting, as with a pattern that backtracks without end.
  */
 export function matchConfigured(
   sources: readonly string[],
   lines: readonly string[],
-): (Sighting | undefined)[] | 'too_slow' | 'resting' {
-  if (sources.length === 0) return [];
-  timeouts = timeouts.filter((time) => performance.now() - time < REST_MS);
-  if (timeouts.length >= MAX_TIMEOUTS) return 'resting';
+): (Sighting | undefined)[] | 'too_slow' {
+  if (sources.length === 0 || lines.length === 0) return [];
   const patterns = sources.map(compileLogPattern);
-  // Only the timeout of the vm module can stop a running regular expression. No job's text is run as code.
-  sandbox ??= createContext({});
-  sandbox.task = () => lines.map((line) => sightingOf(patterns, line));
-  try {
-    return RUN_TASK.runInContext(sandbox, { timeout: TIME_LIMIT_MS });
-  } catch (error) {
-    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    timeouts.push(performance.now());
-    return 'too_slow';
-  }
+  const sightings: (Sighting | undefined)[] = lines.map(() => undefined);
+  let next = lines.length - 1;
+  overruns = overruns.filter((time) => performance.now() - time < LATELY_MS).slice(-MANY_OVERRUNS);
+  const isDone = runWithin(overruns.length < MANY_OVERRUNS ? TIME_LIMIT_MS : SHORT_LIMIT_MS, () => {
+    for (; next >= 0; next--) sightings[next] = sightingOf(patterns, lines[next] ?? '');
+  });
+  if (isDone || next < 0) return sightings;
+  overruns.push(performance.now());
+  return sightings.some((sighting) => sighting !== undefined) ? sightings : 'too_slow';
 }

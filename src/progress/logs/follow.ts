@@ -16,11 +16,15 @@ export interface LogState {
   readonly isLatest?: boolean;
   /** The log had a bar and is empty now, as just after it was rotated. */
   readonly isEmptied?: boolean;
-  /** The configured patterns ran out of time on this log, and are not tried on it again. */
+  /** The configured patterns ran out of time when they were last tried on this log. */
   readonly isTooSlow?: boolean;
+  /** How many more of its changes they sit out. */
+  readonly rests?: number;
 }
 
 const LONGEST_LINE = 2000;
+/** A log with a built-in bar is read in every round, and a slow pattern must not cost its time in each. */
+const RESTS = 9;
 const CURSOR_UP = '\u001b[A';
 /** What Slurm writes to standard error when it ends an attempt. */
 const END_OF_ATTEMPT = /\*\*\* JOB \d+ ON \S+ CANCELLED AT /;
@@ -51,7 +55,8 @@ export function followLog(content: Buffer, excerpt: Excerpt<LogState>, patterns:
   // Without a previous state, the earlier bytes are those of an earlier attempt.
   const offset = continues ? (previous?.offset ?? previousSize) : 0;
   const lines = linesOf(content.subarray(Math.max(offset - start, 0)), offset < start);
-  const matched = previous?.isTooSlow ? 'too_slow' : matchConfigured(patterns, lines);
+  const rests = previous?.rests ?? 0;
+  const matched = rests > 0 ? 'too_slow' : matchConfigured(patterns, lines);
   const configured = typeof matched === 'string' ? undefined : matched;
   // A bar that can no longer be followed would look stalled.
   const followed = (previous?.seen ?? []).filter(({ rank }) => configured || rank !== RANK.configured);
@@ -84,5 +89,6 @@ export function followLog(content: Buffer, excerpt: Excerpt<LogState>, patterns:
     isLatest: main && main.key === lastKey,
     isEmptied: (content.length === 0 && (previous?.main !== undefined || previous?.isEmptied)) || undefined,
     isTooSlow: matched === 'too_slow' || undefined,
+    rests: matched === 'too_slow' && main ? (rests || RESTS + 1) - 1 : undefined,
   };
 }

@@ -5,12 +5,12 @@ import { codeOf } from '../../util/errors.js';
 import type { Bytes } from '../../util/text.js';
 import { isReadFailure, type Problem } from '../outcomes.js';
 import type { Excerpt, FileResult, FileSpec, JobFiles } from '../sources/source.js';
-import { type MountResolver, type OnMount, toPath } from './mounts.js';
+import { withDeadline } from './deadline.js';
+import { type MountResolver, type Route, toPath } from './mounts.js';
 import type { ReadReply, ReadRequest } from './protocol.js';
 
 /** What is remembered of one path between rounds. */
-interface Entry {
-  readonly mount: Bytes;
+interface Entry extends Route {
   readonly isLink?: true;
   /** Set once the file has been found. It changes whenever the content does. */
   readonly stamp?: string;
@@ -90,6 +90,11 @@ export class GuardedFiles implements JobFiles {
         entry = await this.#look(path, spec, entry);
     } catch (error) {
       const failure = { problem: problemOf(error) };
+      if (entry && failure.problem === 'timeout' && this.#stuckOn !== undefined) {
+        // The path may have come to lead elsewhere since it was resolved.
+        entry = { ...entry, via: [...new Set([...(entry.via ?? []), this.#stuckOn])] };
+        this.#before.set(key, entry);
+      }
       // A file that only probes look at is not worth losing what is known of it.
       if (entry === undefined || isWatched(entry, spec)) {
         this.#watching = true;
@@ -113,52 +118,49 @@ export class GuardedFiles implements JobFiles {
     };
   }
 
-  readonly #onMount: OnMount = (mount, operation) => {
-    if (this.#stuckOn !== undefined) return Promise.reject(new Refused('skipped'));
-    if (this.#request.avoid.includes(mount)) {
-      this.#avoided = mount;
-      return Promise.reject(new Refused('skipped'));
+  async #run<T>(path: Bytes, { mount, via = [] }: Route, run: () => Promise<T>): Promise<T> {
+    if (this.#stuckOn !== undefined) throw new Refused('skipped');
+    const avoided = [...via, mount].find((each) => this.#request.avoid.includes(each));
+    if (avoided !== undefined) {
+      this.#avoided = avoided;
+      throw new Refused('skipped');
     }
-    return new Promise((resolve, reject) => {
-      let hasAnswered = false;
-      const giveUp = (): void => {
-        if (hasAnswered) return;
-        this.#stuckOn = mount;
-        reject(new Refused('timeout'));
-      };
-      // If this process was the slow one, the answer is waiting, and comes in before the immediate.
-      const timer = setTimeout(() => setImmediate(giveUp), this.#timeoutMs);
-      operation()
-        .then(resolve, reject)
-        .finally(() => {
-          hasAnswered = true;
-          clearTimeout(timer);
-        });
-    });
-  };
+    const answer = await withDeadline({ path, mount, run }, this.#timeoutMs, this.#mounts);
+    if ('value' in answer) return answer.value;
+    this.#stuckOn = answer.stuckOn;
+    throw new Refused('timeout');
+  }
+
+  #routeOf(path: Bytes): Promise<Route> {
+    return this.#mounts.routeOf(path, (mount, step) => this.#run(path, { mount }, step));
+  }
 
   async #look<T>(path: Bytes, spec: FileSpec<T>, known: Entry | undefined): Promise<Entry> {
     if (!path.startsWith('/') || path.includes('\0')) return { mount: '/', result: { problem: 'missing' } };
-    let mount = known?.mount ?? (await this.#mounts.mountOf(dirname(path), this.#onMount));
     let isLink = known?.isLink;
+    // Links and mounts change, but seldom enough to leave that to the probes.
+    let route: Route =
+      known && !this.#request.probe
+        ? { mount: known.mount, via: known.via }
+        : await this.#routeOf(isLink ? path : dirname(path));
     try {
-      let stats = await this.#onMount(mount, () => (isLink ? stat : lstat)(toPath(path)));
+      let stats = await this.#run(path, route, () => (isLink ? stat : lstat)(toPath(path)));
       if (stats.isSymbolicLink()) {
         isLink = true;
-        mount = await this.#mounts.mountOf(path, this.#onMount);
-        stats = await this.#onMount(mount, () => stat(toPath(path)));
+        route = await this.#routeOf(path);
+        stats = await this.#run(path, route, () => stat(toPath(path)));
       }
       const stamp = stampOf(stats);
-      if (known?.stamp === stamp) return known;
+      if (known?.stamp === stamp) return { ...route, isLink, stamp, result: known.result };
       this.#check(stats, spec);
-      if (this.#isLeftover(stats, spec)) return { mount, isLink, stamp, result: { problem: 'leftover' } };
-      return { mount, isLink, ...(await this.#load(path, mount, spec, known)) };
+      if (this.#isLeftover(stats, spec)) return { ...route, isLink, stamp, result: { problem: 'leftover' } };
+      return { ...route, isLink, ...(await this.#load(path, route, spec, known)) };
     } catch (error) {
       const problem = problemOf(error);
       // A lack of permission is usually there to stay, unless the file could be read before.
       const isLasting = !isReadFailure(problem) || (problem === 'not_permitted' && known?.stamp === undefined);
       if (!isLasting) throw error;
-      return { mount, isLink, result: { problem } };
+      return { ...route, isLink, result: { problem } };
     }
   }
 
@@ -174,25 +176,25 @@ export class GuardedFiles implements JobFiles {
 
   async #load<T>(
     path: Bytes,
-    mount: Bytes,
+    route: Route,
     spec: FileSpec<T>,
     known: Entry | undefined,
   ): Promise<Pick<Entry, 'stamp' | 'result'>> {
-    const file = await this.#onMount(mount, () => open(toPath(path), OPEN_FLAGS));
+    const file = await this.#run(path, route, () => open(toPath(path), OPEN_FLAGS));
     try {
       // Again, on the descriptor: the owner can swap the file between the two calls.
-      const stats = await this.#onMount(mount, () => file.stat());
+      const stats = await this.#run(path, route, () => file.stat());
       this.#check(stats, spec);
       const buffer = Buffer.allocUnsafe(Math.min(stats.size, spec.limit));
       const position = stats.size - buffer.length;
-      const { bytesRead } = await this.#onMount(mount, () => file.read(buffer, 0, buffer.length, position));
+      const { bytesRead } = await this.#run(path, route, () => file.read(buffer, 0, buffer.length, position));
       // A short read means that the file was truncated meanwhile, and half a number is a wrong number.
       const content = buffer.subarray(0, bytesRead === buffer.length ? bytesRead : 0);
       const value = spec.parse(content, excerptOf(known, stats, content.length > 0 ? position : 0));
       return { stamp: stampOf(stats), result: { value, writtenAt: stats.mtimeMs / 1000 } };
     } finally {
       // After a timeout the whole process goes, and the descriptor with it.
-      if (this.#stuckOn === undefined) await this.#onMount(mount, () => file.close());
+      if (this.#stuckOn === undefined) await this.#run(path, route, () => file.close());
     }
   }
 }

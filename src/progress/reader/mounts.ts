@@ -6,6 +6,14 @@ import type { Bytes } from '../../util/text.js';
 /** Runs one file operation, of which it is known which mount it goes to. */
 export type OnMount = <T>(mount: Bytes, operation: () => Promise<T>) => Promise<T>;
 
+/** The mounts that a path depends on. Any of them can make an operation on it hang. */
+export interface Route {
+  /** Where the path ends. */
+  readonly mount: Bytes;
+  /** Other mounts, which hold the links on the way. */
+  readonly via?: readonly Bytes[];
+}
+
 const MAX_LINKS = 40;
 const REFRESH_MS = 60_000;
 
@@ -29,8 +37,9 @@ export class MountResolver {
   readonly #links = new Map<Bytes, Bytes | null>();
   #refreshAt = 0;
 
-  async mountOf(path: Bytes, onMount: OnMount): Promise<Bytes> {
+  async routeOf(path: Bytes, onMount: OnMount): Promise<Route> {
     this.#refresh();
+    const via = new Set<Bytes>();
     const ahead = path.split('/').reverse();
     let resolved: Bytes[] = [];
     let links = 0;
@@ -42,10 +51,22 @@ export class MountResolver {
       if (target === undefined) break;
       if (target === null) continue;
       links++;
+      via.add(this.#enclosingMount(resolved));
       resolved = target.startsWith('/') ? [] : resolved.slice(0, -1);
       ahead.push(...target.split('/').reverse());
     }
-    return this.#enclosingMount(resolved);
+    const mount = this.#enclosingMount(resolved);
+    via.delete(mount);
+    return via.size > 0 ? { mount, via: [...via] } : { mount };
+  }
+
+  /** Follows the path with no link taken from memory, so that each step is put to its file system. */
+  retrace(path: Bytes, onMount: OnMount): Promise<Route> {
+    this.#refresh();
+    const afresh = new MountResolver();
+    afresh.#points = this.#points;
+    afresh.#refreshAt = Infinity;
+    return afresh.routeOf(path, onMount);
   }
 
   /** Undefined where the path goes no further. */

@@ -13,8 +13,12 @@ const GROW_AFTER_MS = 15;
 const MAX_FAILED_STARTS = 5;
 const EXIT_WAIT_MS = 1000;
 
+/** The mounts to leave alone, asked as a read starts: one may have hung while the read waited for a reader. */
+type AvoidNow = () => readonly Bytes[];
+
 interface Waiter {
   readonly request: ReadRequest;
+  readonly avoidNow: AvoidNow;
   readonly identity: string;
   readonly since: number;
   readonly resolve: (reply: Promise<ReadReply | undefined> | undefined) => void;
@@ -23,7 +27,7 @@ interface Waiter {
 /** What the progress collector needs of a pool. */
 export interface Readers {
   /** Resolves to undefined when no reader could answer. */
-  read(request: ReadRequest): Promise<ReadReply | undefined>;
+  read(request: ReadRequest, avoidNow?: AvoidNow): Promise<ReadReply | undefined>;
   /** Whether an abandoned reader is still waiting for this mount. */
   isStuckOn(mount: Bytes): boolean;
   endRound(): void;
@@ -45,9 +49,9 @@ export class ReaderPool implements Readers {
     this.#concurrency = concurrency;
   }
 
-  async read(request: ReadRequest): Promise<ReadReply | undefined> {
+  async read(request: ReadRequest, avoidNow: AvoidNow = () => request.avoid): Promise<ReadReply | undefined> {
     // A reader's death is rarely this job's fault, so it gets a second try.
-    return (await this.#enqueue(request)) ?? this.#enqueue(request);
+    return (await this.#enqueue(request, avoidNow)) ?? this.#enqueue(request, avoidNow);
   }
 
   isStuckOn(mount: Bytes): boolean {
@@ -70,9 +74,9 @@ export class ReaderPool implements Readers {
     patience.abort();
   }
 
-  #enqueue(request: ReadRequest): Promise<ReadReply | undefined> {
+  #enqueue(request: ReadRequest, avoidNow: AvoidNow): Promise<ReadReply | undefined> {
     return new Promise((resolve) => {
-      this.#waiters.push({ request, identity: identityKey(request.job), since: performance.now(), resolve });
+      this.#waiters.push({ request, avoidNow, identity: identityKey(request.job), since: performance.now(), resolve });
       this.#dispatch();
     });
   }
@@ -98,11 +102,12 @@ export class ReaderPool implements Readers {
       if (!canStart || !isDue || usable.length >= MAX_USABLE) return false;
     }
     if (!reader && canStart) {
-      reader = new Reader(this.#settings, this.#concurrency, this.#dispatch);
+      // Not at once: a reply that closes a mount must take effect before the next read starts.
+      reader = new Reader(this.#settings, this.#concurrency, () => setImmediate(this.#dispatch));
       this.#readers.push(reader);
     }
     if (reader) reader.identity = waiter.identity;
-    waiter.resolve(reader?.read(waiter.request));
+    waiter.resolve(reader?.read({ ...waiter.request, avoid: waiter.avoidNow() }));
     return true;
   }
 }

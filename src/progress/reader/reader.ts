@@ -5,7 +5,8 @@ import type { FromReader, ReaderSettings, ReadReply, ReadRequest, ToReader } fro
 
 /** A reader that says nothing for this long is not waiting for a file, which it would report, but wedged. */
 const SILENCE_MS = 15_000;
-const SPARE_THREADS = 4;
+/** For probes, and for finding out where a read hangs. Each thread makes a change of identity slower. */
+const SPARE_THREADS = 6;
 
 /** The daemon's handle on one reader process. */
 export class Reader {
