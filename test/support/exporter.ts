@@ -26,11 +26,11 @@ export function parseSamples(text) {
 }
 
 function scrapeOf(text) {
-  const samples = parseSamples(text);
+  // Only the lines that are asked for, because a scrape can be megabytes long.
+  const samplesOf = (name) => parseSamples(text.match(new RegExp(`^${name}[{ ][^\\n]*`, 'gm'))?.join('\n') ?? '');
   const all = (name, labels = {}) =>
-    samples.filter(
-      (each) =>
-        each.name === name && Object.entries(labels).every(([key, value]) => each.labels[key] === String(value)),
+    samplesOf(name).filter((each) =>
+      Object.entries(labels).every(([key, value]) => each.labels[key] === String(value)),
     );
   return { text, all, value: (name, labels) => all(name, labels)[0]?.value };
 }

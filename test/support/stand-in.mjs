@@ -8,12 +8,21 @@ const state = JSON.parse(readFileSync(`${directory}/state.json`, 'utf8'));
 appendFileSync(`${directory}/calls`, `${JSON.stringify([command, ...args])}\n`);
 const after = (flag) => args[args.indexOf(flag) + 1];
 
-/** `state.flood` stands for `count` copies of a job, each with its own id, and a long name and account. */
+/** `state.flood` stands for `count` copies of a job, each with its own id, name and account. One object serves all. */
 function* flood(kind) {
   const { first, count, job } = state.flood?.[kind] ?? { count: 0 };
+  const copy = { ...job };
   for (let id = first; id < first + count; id++) {
     const [Name, Account] = [`${id}-`.padEnd(300, 'n'), id % 2 ? `made-up-${id}` : String(id).padStart(270, 'a')];
-    yield { ...job, JobID: id, JobIDRaw: id, JobArrayID: id, ArrayJobID: id, Name, JobName: Name, Account };
+    yield Object.assign(copy, {
+      JobID: id,
+      JobIDRaw: id,
+      JobArrayID: id,
+      ArrayJobID: id,
+      Name,
+      JobName: Name,
+      Account,
+    });
   }
 }
 
@@ -36,14 +45,14 @@ function output() {
     return (state.steps ?? []).filter((line) => ids.has(line.split('.')[0])).map((line) => `${line}\n`);
   }
   if (command === 'sacct') {
-    return [sacctText([...(state.finished ?? []), ...[...flood('finished')].map((job) => [job])], args)];
+    return [sacctText(state.finished ?? [], args), ...Array.from(flood('finished'), (job) => sacctText([[job]], args))];
   }
   if (command === 'squeue') {
     const columns = after('-O')
       .split(',')
       .map((column) => column.split(':0'));
-    const jobs = [...flood('running'), ...flood('pending'), ...(state.jobs ?? [])];
-    return jobs.map((job) => `${columns.map(([field, suffix]) => job[field] + suffix).join('')}\n`);
+    const line = (job) => `${columns.map(([field, suffix]) => job[field] + suffix).join('')}\n`;
+    return [flood('running'), flood('pending'), state.jobs ?? []].flatMap((jobs) => Array.from(jobs, line));
   }
   return [
     'ClusterName             = stand-in\n',
@@ -54,21 +63,22 @@ function output() {
   ];
 }
 
+const LONG = 'x'.repeat(20_000);
 let made = 1000;
 /** A valid row that was not printed before. */
 function newRow() {
   const id = made++;
   if (command === 'sstat') return `${after('-j').split(',')[0]}.${id}|1|1|mem=1\n`;
-  if (command === 'scontrol') return `Setting${id} = ${'x'.repeat(1000)}\n`;
-  if (command === 'sacct') return sacctText([finished(id, windowOf(args)[1], { JobName: 'x'.repeat(1000) })], args);
-  const job = { ...state.jobs[0], JobID: id, JobArrayID: id, ArrayJobID: id, Name: 'x'.repeat(1000) };
-  return squeueLine((field) => job[field]);
+  if (command === 'scontrol') return `Setting${id} = ${LONG}\n`;
+  if (command === 'sacct') return sacctText([finished(id, windowOf(args)[1], { JobName: LONG })], args);
+  const own = { JobID: id, JobArrayID: id, ArrayJobID: id, Name: LONG };
+  return squeueLine((field) => own[field] ?? state.jobs[0][field]);
 }
 
 const rows = output();
 const text = Buffer.from(header() + rows.join(''), 'latin1');
 const half = text.subarray(0, Math.floor(text.length / 2) + 3);
-const firstRow = header() + rows.join('').replace(/(?<=\n).*/s, '');
+const firstRow = header() + (rows[0] ?? '').replace(/\n.*/s, '\n');
 const forever = (next, stream = process.stdout) => stream.write(next(), (error) => error || forever(next, stream));
 const FAULTS = {
   none: () => process.stdout.write(text),
@@ -96,7 +106,7 @@ const FAULTS = {
   'dies-in-wrapper': () => process.stdout.write(firstRow, () => process.stderr.write('Segmentation fault\n')),
   'cut-at-the-end': () => process.stdout.write(text.subarray(0, -3)),
   endless: () => forever(() => Buffer.alloc(2 ** 16, 'x')),
-  'endless-rows': () => forever(() => Array.from({ length: 200 }, newRow).join('')),
+  'endless-rows': () => forever(() => Array.from({ length: 20 }, newRow).join('')),
   'endless-errors': () => forever(() => `${command}: error: again\n`.repeat(1000), process.stderr),
   flaps: () => {
     const calls = readFileSync(`${directory}/calls`, 'utf8').split(`["${command}"`).length;
