@@ -27,7 +27,9 @@ test('a mount hangs under most jobs, comes back, and hangs again at SIGTERM', as
   let fraction = 0;
   const next = () => ++fraction / 1000;
   const advanceToEta = async () => {
-    while (valuesOf(await exporter.advance(hung, next()), ETA, hung).includes(undefined));
+    for (let advances = 1; valuesOf(await exporter.advance(hung, next()), ETA, hung).includes(undefined); advances++) {
+      expect(advances).toBeLessThan(20);
+    }
   };
   await advanceToEta();
   const last = fraction / 1000;
