@@ -69,16 +69,28 @@ export class AccountingCollector implements Collector {
   async #read(books: Books, signal: AbortSignal): Promise<void> {
     const { clock, config } = this.#context;
     const doubt = this.#slurmClock.doubt(this.interval);
-    if (doubt && (await this.#ask(doubt, signal)).some((job) => books.isNew(job))) this.#slurmClock.follow();
+    if (doubt) this.#followStep(books, await this.#ask(doubt, signal));
     const [now, deadline] = [this.#now(), clock.steady() + config['slurm.timeout']];
     for (let calls = 0; calls < MAX_CALLS_PER_POLL && clock.steady() < deadline; calls++) {
       const slice = await this.#slicer.next(books.position.next(now), signal);
+      // A recheck can come upon the new time first. The next poll reads the slice again, by the right clock.
+      if (this.#followStep(books, slice.jobs)) return;
       if (slice.jobs.some((job) => books.isNew(job))) this.#slurmClock.confirm();
       await books.enter(slice, now, clock.steady());
       if (slice.to < now) continue;
       this.#hasCaughtUp = true;
       return;
     }
+  }
+
+  /** Takes over this host's stepped clock if one of the jobs has newly ended by it. Returns whether it did. */
+  #followStep(books: Books, jobs: readonly FinishedJob[]): boolean {
+    const doubt = this.#slurmClock.doubt(this.interval);
+    const isProof = (job: FinishedJob): boolean =>
+      doubt !== undefined && job.endTime >= doubt.from && job.endTime <= doubt.to && books.isNew(job);
+    if (!jobs.some(isProof)) return false;
+    this.#slurmClock.follow();
+    return true;
   }
 
   async #publish(books: Books): Promise<void> {
