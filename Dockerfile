@@ -19,7 +19,7 @@ RUN apt-get update \
     && install -d -o 10341 -g 0 -m 0770 /var/lib/slurm-progress-exporter
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
-COPY package.json LICENSE deploy/docker/healthcheck.mjs /app/
+COPY package.json LICENSE /app/
 RUN ln -s /app/dist/main.js /usr/local/bin/slurm-progress-exporter
 
 # A number, because Kubernetes cannot check runAsNonRoot against a name.
@@ -27,6 +27,6 @@ USER 10341:10341
 # A published port does not reach the container's loopback.
 ENV SLURM_EXPORTER_WEB_LISTEN_ADDRESS=:10341
 EXPOSE 10341
-HEALTHCHECK --interval=30s --timeout=10s --start-period=45s CMD ["node", "/app/healthcheck.mjs"]
+HEALTHCHECK --interval=30s --timeout=10s --start-period=45s CMD ["node", "/app/dist/healthcheck.js"]
 # As process 1 the exporter could not kill itself when a hung mount holds up its exit.
 ENTRYPOINT ["tini", "--", "slurm-progress-exporter"]

@@ -4,7 +4,7 @@ import { describeScope, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import { prepareStateDirectory } from '../state/state-file.js';
 import { printable } from '../util/text.js';
-import { loadPolicy, type Policy } from '../web/security/policy.js';
+import { loadPolicy, type Policy, protectionsOf } from '../web/security/policy.js';
 import { diagnose, type Verdict } from './diagnosis.js';
 import { openSession, requireCommand, type Session } from './session.js';
 
@@ -29,12 +29,8 @@ async function describeSession({ config, caller, store, telemetry }: Session): P
   return lines;
 }
 
-function describePolicy({ tls, users }: Policy): Line {
-  const guards = [
-    tls && 'TLS',
-    tls?.clientAuth === 'verify' && 'client certificates',
-    Object.keys(users).length > 0 && 'basic auth',
-  ].filter(Boolean);
+function describePolicy(policy: Policy): Line {
+  const guards = protectionsOf(policy);
   if (guards.length > 0) return ['web', { level: 'ok', text: `protected by ${guards.join(', ')}` }];
   return [
     'web',

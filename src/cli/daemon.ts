@@ -8,7 +8,7 @@ import { VERSION } from '../util/version.js';
 import { JobApi } from '../web/job-api.js';
 import { renderPage } from '../web/page.js';
 import { createRoutes } from '../web/routes.js';
-import { loadPolicy, OPEN_POLICY } from '../web/security/policy.js';
+import { loadPolicy, OPEN_POLICY, protectionsOf } from '../web/security/policy.js';
 import { watchPolicy } from '../web/security/watch.js';
 import { serve } from '../web/server.js';
 import { openSession, requireCommand, type Session } from './session.js';
@@ -51,6 +51,9 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
     },
     config.demo ? 'serving a SIMULATED cluster: none of these jobs is real' : 'serving',
   );
+
+  if (policyFile && protectionsOf(policy).length === 0)
+    log.warn({ file: policyFile }, 'the web configuration protects nothing');
 
   store.onChange(() => setImmediate(refresh));
   runner.start(refresh);

@@ -70,7 +70,11 @@ function diagnoseProgress({ store, config }: Context): Verdict[] {
   const verdicts: Verdict[] = [
     reporting > 0
       ? { level: 'ok', text }
-      : { level: 'warn', text, fix: `add this to a job script: ${reportingLine(config['progress.file'][0])}` },
+      : {
+          level: 'warn',
+          text,
+          fix: `see that this host mounts the jobs' directories, or add this to a job script: ${reportingLine(config['progress.file'][0])}`,
+        },
   ];
   for (const [outcome, alike] of groupBy(jobs, ({ problem }) => problem?.outcome)) {
     const [first] = alike;

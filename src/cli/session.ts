@@ -36,7 +36,8 @@ export async function openSession(config: Config, stop: AbortSignal, role: 'daem
   // The simulated cluster keeps apart, so that trying the demo cannot cost a real exporter its state.
   const directory = config['state.dir'] && join(config['state.dir'], config.demo ? 'demo' : '');
   if (directory && isDaemon) await prepareStateDirectory(directory);
-  const demo = config.demo ? await (await import('../demo/start.js')).startDemo(config['demo.jobs']) : undefined;
+  const simulator = config.demo ? await import('../demo/start.js') : undefined;
+  const demo = await simulator?.startDemo(await simulator.createDemo(config['demo.jobs']));
   const telemetry = new Telemetry();
   const store = new Store();
   const run = createCommandRunner({

@@ -16,6 +16,8 @@ export interface Demo {
   readonly epoch: number;
   readonly uid: number;
   readonly gid: number;
+  /** For benchmarks: every job reports its progress, and each user has a uid of their own, which needs root. */
+  readonly isFullLoad?: boolean;
 }
 
 export interface SimulatedJob<Story extends Request = Request> {
@@ -23,6 +25,7 @@ export interface SimulatedJob<Story extends Request = Request> {
   readonly rawId: number;
   readonly array: { readonly id: number; readonly tasks: string } | undefined;
   readonly user: string;
+  readonly uid: number;
   readonly partition: string;
   readonly workDir: string;
   readonly submit: number;
@@ -39,6 +42,7 @@ const FIRST_ID = 1000;
 /** Runs that each slot has behind it when the demo starts. */
 const PAST_RUNS = 2500;
 const MAX_USERS = 500;
+const FIRST_UID = 40_000;
 
 /** A number from 0 to 1 that looks random, and is the same for the same input. */
 export function noise(seed: number): number {
@@ -68,15 +72,21 @@ function pendingId(demo: Demo, set: number, index: number): number {
   return idOf(demo, demo.size + set * PENDING_STORIES.length + index, 0);
 }
 
-function placeOf(demo: Demo, story: Request, set: number): Pick<SimulatedJob, 'user' | 'partition' | 'workDir'> {
-  const user = `demo${((story.account.charCodeAt(0) + set) % Math.min(2 + setsOf(demo), MAX_USERS)) + 1}`;
-  return { user, partition: story.gpus ? 'gpu' : 'cpu', workDir: join(demo.directory, user) };
+function placeOf(
+  demo: Demo,
+  story: Request,
+  set: number,
+): Pick<SimulatedJob, 'user' | 'uid' | 'partition' | 'workDir'> {
+  const number = ((story.account.charCodeAt(0) + set) % Math.min(2 + setsOf(demo), MAX_USERS)) + 1;
+  const [user, uid] = [`demo${number}`, demo.isFullLoad ? FIRST_UID + number : demo.uid];
+  return { user, uid, partition: story.gpus ? 'gpu' : 'cpu', workDir: join(demo.directory, user) };
 }
 
 /** A slot runs one story over and over. Generation 0 is the run that is under way when the demo starts. */
 export function runOf(demo: Demo, slot: number, generation: number): Run {
   const index = slot % RUNNING_STORIES.length;
-  const story = RUNNING_STORIES[index] as RunningStory;
+  const told = RUNNING_STORIES[index] as RunningStory;
+  const story: RunningStory = demo.isFullLoad && told.reports === 'none' ? { ...told, reports: 'count' } : told;
   const set = Math.floor(slot / RUNNING_STORIES.length);
   const rawId = idOf(demo, slot, generation);
   const needs = Math.round(story.needs * (set === 0 ? 1 : 0.85 + 0.3 * noise(slot)));

@@ -48,7 +48,7 @@ function rowsOf(demo: Demo, run: Run): Row[] {
     {
       ...shared,
       ...{ JobIDRaw: rawId, JobID: id, JobName: outputOf(run).Name, State: state, Priority: priorityOf(run) },
-      ...{ User: run.user, UID: demo.uid, Account: story.account, Partition: run.partition },
+      ...{ User: run.user, UID: run.uid, Account: story.account, Partition: run.partition },
       ...{ Submit: submit, Eligible: submit + held, TimelimitRaw: story.limit / 60 },
       ...{ ReqMem: `${story.memory / 2 ** 20}M`, ReqTRES: allocatedTres(story), AllocTRES: allocatedTres(story) },
     },

@@ -17,7 +17,7 @@ function baseRow(demo: Demo, job: SimulatedJob): Row {
     HetJobID: 'N/A',
     HetJobOffset: 'N/A',
     UserName: user,
-    UserID: demo.uid,
+    UserID: job.uid,
     GroupID: demo.gid,
     Account: story.account,
     Partition: partition,

@@ -17,19 +17,23 @@ export interface RunningDemo {
   stop(): Promise<void>;
 }
 
-export async function startDemo(size: number): Promise<RunningDemo> {
-  const refuse = (cause: unknown): never => {
-    throw new UserError(
-      `the demo cannot write to ${tmpdir()} (${messageOf(cause)}); set TMPDIR to a directory with room`,
-    );
-  };
-  const demo: Demo = {
+function refuse(cause: unknown): never {
+  throw new UserError(
+    `the demo cannot write to ${tmpdir()} (${messageOf(cause)}); set TMPDIR to a directory with room`,
+  );
+}
+
+export async function createDemo(size: number): Promise<Demo> {
+  return {
     directory: resolve(await mkdtemp(join(tmpdir(), 'slurm-demo-')).catch(refuse)),
     size,
     epoch: Math.floor(Date.now() / 1000),
     uid: process.geteuid?.() ?? 0,
     gid: process.getegid?.() ?? 0,
   };
+}
+
+export async function startDemo(demo: Demo): Promise<RunningDemo> {
   const state = JSON.stringify(demo);
   const workload = fork(builtFile('demo/workload.js'), [state], {
     execArgv: [],

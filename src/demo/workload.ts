@@ -1,31 +1,18 @@
-// The simulated jobs' side of the file system. It is a process of its own, as real jobs are,
+// Writes the simulated jobs' files. It is a process of its own, as real jobs are,
 // and it removes its directory when its parent goes, however that happens.
 
-import { mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { type Demo, lastAdvance, runningJobs } from './cluster.js';
-import { filesOf } from './job-output.js';
+import { rmSync } from 'node:fs';
+import { systemClock } from '../util/clock.js';
+import type { Demo } from './cluster.js';
+import { SimulatedFiles } from './files.js';
 
-const JOBS_PER_SECOND = 1000;
+const JOBS_PER_SECOND = 4000;
 
 const demo: Demo = JSON.parse(process.argv[2] ?? '');
-let written = new Map<string, string>();
+const files = new SimulatedFiles(demo);
 
 function advance(): void {
-  const files = new Map<string, string>();
-  for (const run of runningJobs(demo, Date.now() / 1000)) {
-    const now = Date.now() / 1000;
-    for (const [path, content] of Object.entries(filesOf(run, now))) {
-      files.set(path, content);
-      if (written.get(path) === content) continue;
-      if (!written.has(path)) mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(`${path}.new`, content);
-      utimesSync(`${path}.new`, now, lastAdvance(run, now));
-      renameSync(`${path}.new`, path);
-    }
-  }
-  for (const path of written.keys()) if (!files.has(path)) rmSync(path, { force: true });
-  written = files;
+  files.advance(systemClock.wall);
   setTimeout(advance, 1000 * Math.max(1, demo.size / JOBS_PER_SECOND));
 }
 

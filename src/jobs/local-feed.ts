@@ -44,8 +44,8 @@ export class LocalFeed implements Feed {
     let findings: readonly SourceFinding[] = [];
     const pool = createReaderPool(session);
     const witnessed: Readers = {
-      read: async (request) => {
-        const reply = await pool.read(request);
+      read: async (...args) => {
+        const reply = await pool.read(...args);
         findings = reply?.findings ?? [{ source: 'file', outcome: 'reader_failed' }];
         return reply;
       },

@@ -92,7 +92,7 @@ describe("root with only the system unit's capabilities", () => {
 describe('the image', () => {
   async function healthcheck(address) {
     const env = { SLURM_EXPORTER_WEB_LISTEN_ADDRESS: address };
-    return (await execa('node', [join(CHECKOUT, 'deploy/docker/healthcheck.mjs')], { env, reject: false })).exitCode;
+    return (await execa('node', [join(CHECKOUT, 'dist/healthcheck.js')], { env, reject: false })).exitCode;
   }
 
   async function listen(server) {

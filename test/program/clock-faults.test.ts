@@ -89,5 +89,3 @@ test.each([
   }
   expect(exporter.log()).toHaveLength(1);
 });
-
-test.todo("a file is still followed when its clock steps back to before the job's start");

@@ -86,3 +86,22 @@ describe('with a state directory', () => {
     expect((await watchedJob({ directory: first.directory }).look(450)).remaining).toBeUndefined();
   });
 });
+
+test.each([
+  [-10_800, 0],
+  [0, -10_800],
+  [-10_800, -10_800],
+  [172_800, 0],
+  [0, 172_800],
+  [172_800, 172_800],
+])("the ETA holds when this host's clock steps by %i s and the file server's by %i s", async (own, server) => {
+  const { write, look, context } = watchedJob();
+  for (let time = 30; time <= 900; time += 30) {
+    const hasStepped = time > 450;
+    context.clock.step = hasStepped ? own : 0;
+    write('slurm-3.progress', `${time}/3000`, time + (hasStepped ? server : 0));
+    const { fraction, remaining, stalled } = await look(time + 5);
+    expect([fraction, stalled < 30]).toEqual([time / 3000, true]);
+    if (time > 90) expect(Math.abs(remaining / (3000 - time - 5) - 1)).toBeLessThan(0.05);
+  }
+});

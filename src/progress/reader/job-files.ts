@@ -50,6 +50,10 @@ function stampOf(stats: Stats): string {
   return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
+function wasWrittenSince(known: Entry | undefined, stats: Stats): boolean {
+  return known?.stamp !== undefined && known.stamp.split(':')[2] !== String(stats.mtimeMs);
+}
+
 function isWatched<T>({ stamp, result }: Entry, spec: FileSpec<T>): boolean {
   if (stamp === undefined) return false;
   return spec.watch === undefined || ('value' in result && spec.watch(result.value as T));
@@ -153,7 +157,9 @@ export class GuardedFiles implements JobFiles {
       const stamp = stampOf(stats);
       if (known?.stamp === stamp) return { ...route, isLink, stamp, result: known.result };
       this.#check(stats, spec);
-      if (this.#isLeftover(stats, spec)) return { ...route, isLink, stamp, result: { problem: 'leftover' } };
+      // A file that is being written is this attempt's, whatever its server's clock says.
+      if (this.#isBeforeStart(stats, spec) && !wasWrittenSince(known, stats))
+        return { ...route, isLink, stamp, result: { problem: 'leftover' } };
       return { ...route, isLink, ...(await this.#load(path, route, spec, known)) };
     } catch (error) {
       const problem = problemOf(error);
@@ -170,7 +176,7 @@ export class GuardedFiles implements JobFiles {
     if (stats.size > spec.limit && !spec.tail) throw new Refused('too_large');
   }
 
-  #isLeftover(stats: Stats, spec: FileSpec<unknown>): boolean {
+  #isBeforeStart(stats: Stats, spec: FileSpec<unknown>): boolean {
     return spec.thisAttempt === true && stats.mtimeMs / 1000 < (this.#request.job.startTime ?? 0) - CLOCK_SLACK;
   }
 
@@ -191,7 +197,8 @@ export class GuardedFiles implements JobFiles {
       // A short read means that the file was truncated meanwhile, and half a number is a wrong number.
       const content = buffer.subarray(0, bytesRead === buffer.length ? bytesRead : 0);
       const value = spec.parse(content, excerptOf(known, stats, content.length > 0 ? position : 0));
-      return { stamp: stampOf(stats), result: { value, writtenAt: stats.mtimeMs / 1000 } };
+      const writtenAt = this.#isBeforeStart(stats, spec) ? undefined : stats.mtimeMs / 1000;
+      return { stamp: stampOf(stats), result: { value, writtenAt } };
     } finally {
       // After a timeout the whole process goes, and the descriptor with it.
       if (this.#stuckOn === undefined) await this.#run(path, route, () => file.close());

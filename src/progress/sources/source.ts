@@ -71,7 +71,7 @@ export interface FileSpec<T> {
   watch?(value: T): boolean;
 }
 
-export type FileResult<T> = { readonly value: T; readonly writtenAt: number } | { readonly problem: Problem };
+export type FileResult<T> = { readonly value: T; readonly writtenAt?: number } | { readonly problem: Problem };
 
 /** A source's only way to a job's files. It checks the owner, the type and the size, and survives a hung mount. */
 export interface JobFiles {

@@ -87,3 +87,11 @@ export async function loadPolicy(file: string): Promise<Policy> {
     headers: Object.fromEntries(headers.flatMap(([name, value]) => (value ? [[name, value]] : []))),
   };
 }
+
+export function protectionsOf({ tls, users }: Policy): string[] {
+  return [
+    ...(tls ? ['TLS'] : []),
+    ...(tls?.clientAuth === 'verify' ? ['client certificates'] : []),
+    ...(Object.keys(users).length > 0 ? ['basic auth'] : []),
+  ];
+}

@@ -1,10 +1,12 @@
+// The container's health check.
+//
 // The kernel accepts connections even for a process that hangs, so connecting proves nothing. Any reaction to a request
 // does: a 200, a 401, or a TLS server hanging up on plain text. That way the check needs no password or certificate.
 import { connect } from 'node:net';
 
 const TIMEOUT_MS = 5000;
 
-function fail(reason) {
+function fail(reason: string): never {
   process.stderr.write(`${reason}\n`);
   process.exit(1);
 }

@@ -1,0 +1,23 @@
+import type { CommandName } from '../slurm/command.js';
+import type { Demo } from './cluster.js';
+import { sacct } from './sacct.js';
+import { squeue } from './squeue.js';
+import { sstat } from './sstat.js';
+
+function scontrol(demo: Demo): string[] {
+  return [
+    'ClusterName             = simulated-demo\n',
+    'JobAcctGatherType       = jobacct_gather/linux\n',
+    'JobAcctGatherParams     = UsePss,OverMemoryKill\n',
+    `SlurmUser               = demo(${demo.uid})\n`,
+    'SLURM_VERSION           = simulated\n',
+  ];
+}
+
+/** The lines that each of Slurm's commands prints at the Unix time `now`. */
+export const ANSWERS: Record<CommandName, (demo: Demo, args: readonly string[], now: number) => Iterable<string>> = {
+  squeue,
+  sstat,
+  sacct,
+  scontrol,
+};

@@ -1,0 +1,93 @@
+import { spawn } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { get, type IncomingMessage } from 'node:http';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { ANSWERS } from '../../../src/demo/answers.js';
+import { startDemo } from '../../../src/demo/start.js';
+import { builtFile } from '../../../src/util/version.js';
+import { preload } from './preload.js';
+import { fullLoad } from './simulation.js';
+
+export interface Daemon {
+  readonly pid: number;
+  readonly url: string;
+  /** Waits for the collector's next success, and gives the seconds that it took. */
+  ran(collector: string): Promise<number>;
+  longestStall(): Promise<number>;
+  stop(): Promise<void>;
+}
+
+/** The built program, as it runs in production. */
+export async function startDaemon(flags: readonly string[], env: NodeJS.ProcessEnv): Promise<Daemon> {
+  const main = [preload('stall-preload.ts'), fileURLToPath(builtFile('main.js'))];
+  const args = [...main, '--web.listen-address=127.0.0.1:0', '--log.level=debug', ...flags];
+  const child = spawn(process.execPath, args, { env: { ...process.env, ...env } });
+  const events = new EventEmitter();
+  createInterface(child.stderr).on('line', (line) => {
+    const { url, collector, state, seconds, level } = JSON.parse(line);
+    if (url) events.emit('url', url);
+    if (state === 'ok') events.emit(collector, seconds);
+    if (level === 'error') throw new Error(line);
+  });
+  const [url] = await once(events, 'url');
+  child.kill('SIGUSR2');
+  return {
+    pid: child.pid ?? 0,
+    url,
+    ran: async (collector) => (await once(events, collector))[0],
+    longestStall: async () => {
+      child.kill('SIGUSR2');
+      return Number(await once(child.stdout, 'data'));
+    },
+    stop: async () => {
+      child.kill();
+      await once(child, 'exit');
+    },
+  };
+}
+
+/** The simulator stands on PATH, outside the daemon and at the lowest priority, so that its cost is left out. */
+export async function startOnSimulatedCluster(size: number, flags: readonly string[]): Promise<Daemon> {
+  const demo = await fullLoad(size);
+  const cluster = await startDemo(demo);
+  for (const { pid } of childrenOf(process.pid, 'workload.js')) spawn('renice', ['-n', '19', `${pid}`]);
+  const bin = join(demo.directory, 'bin');
+  mkdirSync(bin);
+  for (const command of Object.keys(ANSWERS)) {
+    const line = `exec nice -n 19 ${cluster.commandPrefix.map((word) => `'${word}'`).join(' ')} ${command} "$@"`;
+    writeFileSync(join(bin, command), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+  }
+  const caps = [`--jobs.max-running=${size}`, '--progress.max-jobs-per-second=10000000', '--slurm.timeout=2m'];
+  const daemon = await startDaemon([...caps, ...flags], { PATH: `${bin}:${process.env.PATH}` });
+  return { ...daemon, stop: () => daemon.stop().then(cluster.stop) };
+}
+
+/** Empty if the process has just ended. */
+export function procFile(pid: number, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export function childrenOf(parent: number, script: string): { pid: number }[] {
+  const pids = procFile(parent, `task/${parent}/children`).split(' ').filter(Boolean).map(Number);
+  return pids.filter((pid) => procFile(pid, 'cmdline').includes(script)).map((pid) => ({ pid }));
+}
+
+/** The response's bytes as they came, without decoding them. */
+export async function download(url: string, encoding: string): Promise<Buffer[]> {
+  const [response] = (await once(get(url, { headers: { 'Accept-Encoding': encoding } }), 'response')) as [
+    IncomingMessage,
+  ];
+  const chunks: Buffer[] = [];
+  await once(
+    response.on('data', (chunk: Buffer) => chunks.push(chunk)),
+    'end',
+  );
+  return chunks;
+}

@@ -1,0 +1,82 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { pino } from 'pino';
+import type { CollectorContext } from '../../../src/collectors/collector.js';
+import { createCollectors } from '../../../src/collectors/index.js';
+import { loadConfig } from '../../../src/config/load.js';
+import type { SettingKey } from '../../../src/config/settings.js';
+import { ANSWERS } from '../../../src/demo/answers.js';
+import type { Demo } from '../../../src/demo/cluster.js';
+import { SimulatedFiles } from '../../../src/demo/files.js';
+import { simulatedRecords } from '../../../src/demo/records.js';
+import { createDemo } from '../../../src/demo/start.js';
+import { Telemetry } from '../../../src/metrics/telemetry.js';
+import type { RunCommand } from '../../../src/slurm/command.js';
+import { Store } from '../../../src/snapshot/store.js';
+import type { Clock } from '../../../src/util/clock.js';
+import { OnceLog } from '../../../src/util/log.js';
+
+export const NEVER: AbortSignal = new AbortController().signal;
+export type Flags = Partial<Record<SettingKey, unknown>>;
+
+export async function fullLoad(size: number): Promise<Demo> {
+  const demo = await createDemo(size);
+  chmodSync(demo.directory, 0o755);
+  return { ...demo, isFullLoad: true };
+}
+
+export function contextOf(flags: Flags, run: RunCommand, clock: Clock): CollectorContext {
+  const log = pino({ level: 'silent' });
+  const config = loadConfig({ 'progress.max-jobs-per-second': 10_000_000, ...flags }, {});
+  const caller = { uid: 0, name: 'root' };
+  return {
+    config,
+    caller,
+    store: new Store(),
+    state: undefined,
+    run,
+    clock,
+    telemetry: new Telemetry(),
+    log,
+    once: new OnceLog(log),
+  };
+}
+
+export interface Simulation {
+  readonly context: CollectorContext;
+  /** Moves the clock, and lets the jobs write their files. */
+  pass(seconds: number): void;
+  /** Runs each of these collectors once; by default all. */
+  collect(...names: string[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The real collectors and reader processes, on a simulated cluster whose clock only moves when it is told to. */
+export async function simulate(size: number, flags: Flags = {}): Promise<Simulation> {
+  const demo = await fullLoad(size);
+  let now = demo.epoch;
+  const clock: Clock = { wall: () => now, steady: () => now - demo.epoch + 1 };
+  const run: RunCommand = async (command, args, parser) => {
+    for (const line of ANSWERS[command](demo, args, now)) parser.write(Buffer.from(line));
+    return parser.end('');
+  };
+  const context = {
+    ...contextOf({ demo: true, 'accounting.retention': '1h', ...flags }, run, clock),
+    simulatedRecords: simulatedRecords(demo),
+  };
+  const collectors = createCollectors(context);
+  const files = new SimulatedFiles(demo);
+  return {
+    context,
+    pass: (seconds) => {
+      now += seconds;
+      files.advance(clock.wall);
+    },
+    collect: async (...names) => {
+      for (const each of collectors) if (names.length === 0 || names.includes(each.name)) await each.collect(NEVER);
+    },
+    close: async () => {
+      await Promise.all(collectors.map((collector) => collector.close?.()));
+      rmSync(demo.directory, { recursive: true });
+    },
+  };
+}
