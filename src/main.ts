@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { createProgram } from './cli/program.js';
 import { codeOf, UserError } from './util/errors.js';
+import { keepHeapSmall } from './util/heap.js';
 import { printable } from './util/text.js';
 
 /** After a signal, the process ends by this time whatever is still under way. */
@@ -20,6 +20,8 @@ process.stdout.on('error', (error) => {
   stop.abort();
 });
 
+keepHeapSmall();
+const { createProgram } = await import('./cli/program.js');
 try {
   await createProgram(stop.signal).parseAsync();
 } catch (error) {

@@ -74,7 +74,8 @@ export class RecentJobs {
     });
     await expire(this.#ends, oldest);
     const current = [...this.#kept.values()].filter(({ endTime }) => endTime >= oldest);
-    this.#kept = new Map(fairShare(current, this.#cap, ({ user }) => user, failedFirst).map((job) => [job.id, job]));
+    const kept = await fairShare(current, this.#cap, ({ user }) => user, failedFirst);
+    this.#kept = new Map(kept.map((job) => [job.id, job]));
   }
 
   forgetResumable(oldest: number): Promise<void> {

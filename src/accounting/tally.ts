@@ -1,4 +1,5 @@
 import { cpuEfficiency, type FinishedJob, shareOf } from '../slurm/finished-job.js';
+import { firstPartition } from '../slurm/job.js';
 import { OTHER } from '../snapshot/totals.js';
 import { getOrCreate } from '../util/collections.js';
 import type { News } from './counted.js';
@@ -100,11 +101,16 @@ export class Tally {
   }
 
   #observe(job: FinishedJob, kind: string, buckets: readonly number[], value: number, weight: number): void {
-    let [partition, account] = [job.partition.split(',', 1)[0] ?? '', job.account];
+    let [partition, account] = [firstPartition(job), job.account];
     if (!this.#admits(keyOf(kind, partition, account), job.user)) [partition, account] = [OTHER, OTHER];
     const series = getOrCreate(this.#series, keyOf(kind, partition, account), () => ({
-      ...{ kind, partition, account },
-      ...{ counts: [...buckets.map(() => 0), 0], sum: 0, isNew: true, lastEnd: 0 },
+      kind,
+      partition,
+      account,
+      counts: [...buckets.map(() => 0), 0],
+      sum: 0,
+      isNew: true,
+      lastEnd: 0,
     }));
     const bucket = buckets.filter((bound) => bound < value).length;
     series.counts = series.counts.with(bucket, (series.counts[bucket] ?? 0) + weight);

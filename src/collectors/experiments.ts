@@ -32,7 +32,7 @@ export class ExperimentsCollector implements Collector {
     const jobs = queue.jobs
       .filter(({ phase }) => phase !== 'pending')
       .concat(
-        fairShare(
+        await fairShare(
           pending,
           config['jobs.max-pending'],
           ({ user }) => user,

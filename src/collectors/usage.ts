@@ -45,7 +45,7 @@ export class UsageCollector implements Collector {
       return { unsupported: 'JobAcctGatherType is not set, so Slurm measures no usage' };
     if (!queue?.isCurrent) return 'waiting';
     const { running, hiddenJobs } = await this.#sync(queue.jobs);
-    const { chosen, cyclesPerSweep } = planCycle(running, config['usage.max-jobs-per-cycle']);
+    const { chosen, cyclesPerSweep } = await planCycle(running, config['usage.max-jobs-per-cycle']);
 
     const started = clock.steady();
     const { asked, error } = await this.#askAll(chosen, started + this.#cycleSeconds, signal);

@@ -6,7 +6,7 @@ import { systemClock } from '../util/clock.js';
 import type { Demo } from './cluster.js';
 import { SimulatedFiles } from './files.js';
 
-const JOBS_PER_SECOND = 4000;
+const JOBS_PER_SECOND = 1000;
 
 const demo: Demo = JSON.parse(process.argv[2] ?? '');
 const files = new SimulatedFiles(demo);

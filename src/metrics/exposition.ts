@@ -6,7 +6,7 @@ import { totalsOf } from '../snapshot/totals.js';
 import { viewsOf } from '../snapshot/view.js';
 import { messageOf } from '../util/errors.js';
 import { FINISHED_TABLE, TALLY_TABLE } from './accounting-tables.js';
-import { append, type Body, EMPTY_PART, finish, type Part } from './body.js';
+import { append, type Body, compress, EMPTY_PART, finish, type Part, type Section } from './body.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { JOB_TABLE } from './job-table.js';
 import { PENDING_TABLE, QUEUE_TABLE } from './queue-tables.js';
@@ -16,13 +16,15 @@ type ExpositionContext = Pick<CollectorContext, 'store' | 'config' | 'clock' | '
 
 /** Keeps the answer to a scrape ready. It renders when data changes, never when it is scraped. */
 export class Exposition {
-  body: Body = finish(EMPTY_PART);
+  body: Body = EMPTY_PART;
   /** The snapshot that `body` shows. */
   shown: Snapshot | undefined;
   readonly #context: ExpositionContext;
   readonly #statuses: () => readonly CollectorStatus[];
   #snapshotPart: Part = EMPTY_PART;
+  readonly #sections = new Map<string, { readonly inputs: readonly unknown[]; readonly section: Section }>();
   #rendering: Promise<void> | undefined;
+  #omitted: Readonly<Record<string, number>> = {};
   #isDue = false;
 
   constructor(context: ExpositionContext, statuses: () => readonly CollectorStatus[]) {
@@ -51,31 +53,54 @@ export class Exposition {
     const { snapshot } = this.#context.store;
     // Taken with the snapshot, so that no success is shown before the data that it brought.
     const statuses = this.#statuses().filter(({ state }) => state !== 'unsupported');
-    if (snapshot !== this.shown) this.#snapshotPart = await append(EMPTY_PART, await this.#writeSnapshot(snapshot));
-    const own = await writeTable(COLLECTOR_TABLE, statuses);
+    if (snapshot !== this.shown) this.#snapshotPart = await append(EMPTY_PART, ...(await this.#sectionsOf(snapshot)));
+    const own = [...(await writeTable(EXPORTER_TABLE, [snapshot])), ...(await writeTable(COLLECTOR_TABLE, statuses))];
     own.push(Buffer.from(await this.#context.telemetry.registry.metrics()));
-    this.body = finish(await append(this.#snapshotPart, own));
+    this.body = await finish(this.#snapshotPart, own);
     this.shown = snapshot;
   }
 
-  async #writeSnapshot(snapshot: Snapshot): Promise<Buffer[]> {
-    const { config, clock, once } = this.#context;
-    const { jobs, omitted } = selectJobs(await viewsOf(snapshot, clock.steady()), config);
-    const totals = await totalsOf(snapshot.queue?.jobs ?? []);
-    const omittedRows = snapshot.queue ? Object.entries(omitted) : [];
-    if (snapshot.accounting) omittedRows.push(['finished', snapshot.accounting.omitted]);
-    for (const [kind, count] of omittedRows) {
-      if (count > 0)
-        once.warn(kind, { flag: `--jobs.max-${kind}`, count }, 'jobs past a cap have no series of their own');
+  async #sectionsOf(snapshot: Snapshot): Promise<Section[]> {
+    const { queue, progress, usage, experiments, accounting } = snapshot;
+    const jobs = await this.#section('jobs', [queue, progress, usage, experiments], () => this.#writeJobs(snapshot));
+    const totals = await this.#section('totals', [queue?.jobs], async () => {
+      const sums = await totalsOf(queue?.jobs ?? []);
+      return [await writeTable(QUEUE_TABLE, sums.queue), await writeTable(PENDING_TABLE, sums.pending)].flat();
+    });
+    const finished = await this.#section('finished', [accounting], async () =>
+      [
+        await writeTable(FINISHED_TABLE, accounting?.jobs ?? []),
+        await writeTable(TALLY_TABLE, accounting?.series ?? []),
+      ].flat(),
+    );
+    return [jobs, totals, finished, await compress(await this.#writeOmitted(snapshot))];
+  }
+
+  /** Writes it anew only if one of the parts of the snapshot that it shows has been replaced. */
+  async #section(name: string, inputs: readonly unknown[], write: () => Promise<Buffer[]>): Promise<Section> {
+    const last = this.#sections.get(name);
+    if (last?.inputs.every((input, index) => input === inputs[index])) return last.section;
+    const section = await compress(await write());
+    this.#sections.set(name, { inputs, section });
+    return section;
+  }
+
+  async #writeJobs(snapshot: Snapshot): Promise<Buffer[]> {
+    const { config, clock } = this.#context;
+    const { jobs, omitted } = await selectJobs(await viewsOf(snapshot, clock.steady()), config);
+    this.#omitted = snapshot.queue ? omitted : {};
+    return writeTable(JOB_TABLE, jobs);
+  }
+
+  #writeOmitted({ accounting }: Snapshot): Promise<Buffer[]> {
+    const rows = Object.entries<number>({ ...this.#omitted, ...(accounting && { finished: accounting.omitted }) });
+    for (const [kind, count] of rows.filter(([, omitted]) => omitted > 0)) {
+      this.#context.once.warn(
+        kind,
+        { flag: `--jobs.max-${kind}`, count },
+        'jobs past a cap have no series of their own',
+      );
     }
-    return [
-      await writeTable(JOB_TABLE, jobs),
-      await writeTable(QUEUE_TABLE, totals.queue),
-      await writeTable(PENDING_TABLE, totals.pending),
-      await writeTable(FINISHED_TABLE, snapshot.accounting?.jobs ?? []),
-      await writeTable(TALLY_TABLE, snapshot.accounting?.series ?? []),
-      await writeTable(OMITTED_TABLE, omittedRows),
-      await writeTable(EXPORTER_TABLE, [snapshot]),
-    ].flat();
+    return writeTable(OMITTED_TABLE, rows);
   }
 }

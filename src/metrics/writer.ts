@@ -1,11 +1,14 @@
 import { forEachPaced } from '../util/pace.js';
 import { cut } from '../util/text.js';
-import { Chunks } from './body.js';
-import type { Histogram, Labels, Table } from './table.js';
+import { Chunks } from './chunks.js';
+import { describe, type Histogram, type Labels, type Metric, type Table } from './table.js';
 
-export const MAX_LABEL_CHARACTERS = 256;
+const MAX_LABEL_CHARACTERS = 256;
 const NEEDS_CARE = /["\\\p{Cc}]/u;
 const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\t': '\t' };
+
+/** Writes one row's series of a metric. `key` holds the labels that all of the row's series have. */
+type SeriesWriter<Row> = (row: Row, key: Buffer, out: Chunks) => void;
 
 /** Other control characters are legal here, but would act on the terminal of whoever runs curl. */
 function labelValue(text: string): string {
@@ -13,57 +16,63 @@ function labelValue(text: string): string {
   return NEEDS_CARE.test(value) ? value.replace(/["\\\p{Cc}]/gu, (character) => ESCAPES[character] ?? '\ufffd') : value;
 }
 
-function labelWriter<Row>(labels: Labels<Row> = {}): (row: Row) => string {
-  const entries = Object.entries(labels);
-  return (row) => entries.map(([name, of]) => `${name}="${labelValue(of(row))}"`).join(',');
+function labelWriter<Row>(labels: Labels<Row>, isFirst: boolean): (row: Row) => string {
+  const entries = Object.entries(labels).map(([name, of], index) => ({
+    start: `${isFirst && index === 0 ? '' : ','}${name}="`,
+    of,
+  }));
+  return (row) => {
+    let text = '';
+    for (const { start, of } of entries) text += `${start}${labelValue(of(row))}"`;
+    return text;
+  };
 }
 
-function histogramLines<Row>({ name, buckets, observed }: Histogram<Row>, row: Row, key: string): string {
-  const { counts, sum } = observed(row) ?? {};
-  if (!counts) return '';
-  let [text, total] = ['', 0];
-  for (const [index, count] of counts.entries()) {
-    total += count;
-    text += `${name}_bucket{le="${buckets[index] ?? '+Inf'}",${key}} ${total}\n`;
-  }
-  return `${text}${name}_sum{${key}} ${sum}\n${name}_count{${key}} ${total}\n`;
+function metricWriter<Row>({ name, labels, value }: Metric<Row>, hasKey: boolean): SeriesWriter<Row> {
+  const moreOf = labels && labelWriter(labels, !hasKey);
+  const [open, close] = hasKey || labels ? [Buffer.from(`${name}{`), '} '] : [Buffer.from(name), ' '];
+  return (row, key, out) => {
+    const sample = value(row);
+    if (sample === undefined || !Number.isFinite(sample)) return;
+    out.addBytes(open);
+    out.addBytes(key);
+    if (moreOf) out.add(moreOf(row));
+    out.addAscii(close);
+    out.addAscii(String(sample));
+    out.addAscii('\n');
+  };
+}
+
+function histogramWriter<Row>({ name, buckets, observed }: Histogram<Row>): SeriesWriter<Row> {
+  return (row, key, out) => {
+    const { counts, sum } = observed(row) ?? {};
+    if (!counts) return;
+    const labels = key.toString();
+    let total = 0;
+    for (const [index, count] of counts.entries()) {
+      total += count;
+      out.add(`${name}_bucket{le="${buckets[index] ?? '+Inf'}",${labels}} ${total}\n`);
+    }
+    out.add(`${name}_sum{${labels}} ${sum}\n${name}_count{${labels}} ${total}\n`);
+  };
 }
 
 /**
- * Writes a table in Prometheus's text format. prom-client would do this in one call that blocks for
- * about a second at 10,000 jobs; this yields as it goes. A metric without series is left out.
+ * Writes a table in Prometheus's text format. prom-client would do this in one call that blocks; this yields as it goes.
+ * It visits each row once, while that is in the processor's cache. A metric without series is left out.
  */
 export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): Promise<Buffer[]> {
-  const chunks = new Chunks();
-  const keyOf = labelWriter(table.labels);
-  const keyed: [Row, string][] = [];
-  await forEachPaced(rows, (row) => keyed.push([row, keyOf(row)]));
-
-  const write = (
-    name: string,
-    help: string,
-    type: string,
-    linesOf: (row: Row, key: string) => string,
-  ): Promise<void> => {
-    let header = `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
-    return forEachPaced(keyed, ([row, key]) => {
-      const lines = linesOf(row, key);
-      if (lines === '') return;
-      chunks.add(header + lines);
-      header = '';
-    });
-  };
-  for (const { name, help, type = 'gauge', labels, value } of table.metrics) {
-    const moreOf = labels && labelWriter(labels);
-    await write(name, help, type, (row, key) => {
-      const sample = value(row);
-      if (sample === undefined || !Number.isFinite(sample)) return '';
-      const all = moreOf ? `${key}${key && ','}${moreOf(row)}` : key;
-      return all ? `${name}{${all}} ${sample}\n` : `${name} ${sample}\n`;
-    });
-  }
-  for (const histogram of table.histograms ?? []) {
-    await write(histogram.name, histogram.help, 'histogram', (row, key) => histogramLines(histogram, row, key));
-  }
-  return chunks.end();
+  const keyOf = labelWriter(table.labels, true);
+  const writers = [
+    ...table.metrics.map((metric) => metricWriter(metric, Object.keys(table.labels).length > 0)),
+    ...(table.histograms ?? []).map(histogramWriter),
+  ].map((write) => ({ write, out: new Chunks() }));
+  await forEachPaced(rows, (row) => {
+    const key = Buffer.from(keyOf(row));
+    for (const { write, out } of writers) write(row, key, out);
+  });
+  return describe(table).flatMap(({ name, help, type }, index) => {
+    const series = writers[index]?.out.end() ?? [];
+    return series.length > 0 ? [Buffer.from(`# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`), ...series] : [];
+  });
 }

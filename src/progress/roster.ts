@@ -1,6 +1,5 @@
 import type { Job } from '../slurm/job.js';
-import { groupBy } from '../util/collections.js';
-import { forEachPaced } from '../util/pace.js';
+import { forEachPaced, groupPaced } from '../util/pace.js';
 import type { StoredJob } from './stored.js';
 import { Tracker } from './tracker.js';
 
@@ -67,13 +66,15 @@ export class Roster {
     await forEachPaced(this.trackers, (tracker) => {
       if (tracker.startRound()) (tracker.readSeconds > slowSeconds ? slow : quick).push(tracker);
     });
-    return [quick, slow].flatMap(inBatchesPerUser);
+    return (await inBatchesPerUser(quick)).concat(await inBatchesPerUser(slow));
   }
 }
 
-function inBatchesPerUser(trackers: Tracker[]): Tracker[] {
-  trackers.sort((a, b) => a.triedAt - b.triedAt);
-  let users = [...groupBy(trackers, ({ job }) => job.uid).values()];
+async function inBatchesPerUser(trackers: readonly Tracker[]): Promise<Tracker[]> {
+  const byWait = (a: Tracker | undefined, b: Tracker | undefined): number => (a?.triedAt ?? 0) - (b?.triedAt ?? 0);
+  let users = [...(await groupPaced(trackers, ({ job }) => job.uid)).values()];
+  await forEachPaced(users, (own) => own.sort(byWait));
+  users.sort((a, b) => byWait(a[0], b[0]));
   const ordered: Tracker[] = [];
   for (let start = 0; users.length > 0; start += BATCH) {
     for (const own of users) ordered.push(...own.slice(start, start + BATCH));

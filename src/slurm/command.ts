@@ -43,6 +43,8 @@ export interface RunnerOptions {
 }
 
 const MAX_OUTPUT_BYTES = 2 ** 30;
+/** Parsed in one turn of the event loop. */
+const SLICE_BYTES = 2 ** 15;
 /** All of it is kept, because warnings must not push out the one line that says that the output is incomplete. */
 const MAX_STDERR_CHARACTERS = 2 ** 22;
 /** A wrapper script can hide its command's exit code, but not the last words of the command or the shell. */
@@ -115,8 +117,10 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
         for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
           bytes += chunk.length;
           if (bytes > limit) throw new CommandError('too_large', `${command} printed more than ${limit} bytes`);
-          parser.write(chunk);
-          await setImmediate();
+          for (let start = 0; start < chunk.length; start += SLICE_BYTES) {
+            parser.write(chunk.subarray(start, start + SLICE_BYTES));
+            await setImmediate();
+          }
         }
       })();
       const listening = (async (): Promise<void> => {

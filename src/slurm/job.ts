@@ -76,3 +76,9 @@ export function reasonCode(reason: string): string {
   if (reason === '') return 'None';
   return /^[A-Z][A-Za-z0-9]{0,63}(?=$|[,:])/.exec(reason)?.[0] ?? 'Other';
 }
+
+/** A job that is pending in several partitions counts in the first. */
+export function firstPartition({ partition }: { readonly partition: string }): string {
+  const comma = partition.indexOf(',');
+  return comma < 0 ? partition : partition.slice(0, comma);
+}

@@ -14,6 +14,22 @@ export function randomDelimiter(): string {
   return `~${randomBytes(6).toString('hex')}~`;
 }
 
+/** Gives text that is fit to outlive its row. */
+export type Keep = (field: Bytes) => Bytes;
+
+/** V8 makes a field a view into its row, which it then keeps alive. This copies it, once for all rows that repeat it. */
+export function textKeeper(): Keep {
+  const kept = new Map<Bytes, Bytes>();
+  return (field) => {
+    let copy = kept.get(field);
+    if (copy === undefined) {
+      copy = Buffer.from(field, 'latin1').toString('latin1');
+      kept.set(copy, copy);
+    }
+    return copy;
+  };
+}
+
 /** Cuts a stream at a terminator. It holds one row at a time, and drops one that grows past the limit. */
 export class RowSplitter {
   readonly #terminator: Buffer;

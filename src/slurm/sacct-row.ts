@@ -1,8 +1,8 @@
 import { type Bytes, bytesToText } from '../util/text.js';
 import { attemptKey, END_STATES, type EndState, type FinalUsage, type FinishedJob } from './finished-job.js';
-import { RowError } from './rows.js';
+import { type Keep, RowError } from './rows.js';
 import type { Step } from './steps.js';
-import { allocatedGpus, allocatedMemory, parseTres } from './tres.js';
+import { allocatedGpus, allocatedMemory, parseRequest, parseTres } from './tres.js';
 import {
   countArrayTasks,
   optionalText,
@@ -79,9 +79,9 @@ function span(from: number | undefined, to: number | undefined): number | undefi
 }
 
 /** Undefined for an attempt that has not ended, which sacct can list beside an earlier one. */
-export function parseJobRow(rawId: number, columns: readonly Bytes[]): JobRow | undefined {
+export function parseJobRow(rawId: number, columns: readonly Bytes[], keep: Keep): JobRow | undefined {
   const raw = fieldsOf(columns);
-  const text = (field: SacctField): string => bytesToText(optionalText(raw(field)));
+  const text = (field: SacctField): string => bytesToText(keep(optionalText(raw(field))));
   const time = (field: SacctField): number | undefined => parseInteger(raw(field)) || undefined;
 
   // As in `CANCELLED by 1001`.
@@ -95,16 +95,20 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[]): JobRow | 
   const hasStarted = time('Start') !== undefined && (time('Start') !== endTime || raw('AllocTRES') !== '');
   const startTime = hasStarted ? time('Start') : undefined;
   const eligibleTime = (time('Eligible') ?? 0) <= endTime ? time('Eligible') : undefined;
-  const [allocated, requested] = [parseTres(raw('AllocTRES')), parseTres(raw('ReqTRES'))];
+  const [allocated, requested] = [parseRequest(raw('AllocTRES')), parseRequest(raw('ReqTRES'))];
   const nodes = parseCount(raw('NNodes')) || parseInteger(requested.get('node') ?? '');
   const cpus = parseCount(raw('NCPUS')) || parseInteger(requested.get('cpu') ?? '');
   const minutes = parseInteger(raw('TimelimitRaw'));
+  const { id, arrayJobId, tasks } = parseId(keep(raw('JobID')));
   const job: JobRow['job'] = {
+    id,
+    arrayJobId,
+    tasks,
     rawId,
     attempt: attemptKey(rawId, submitTime),
     user: text('User') || raw('UID'),
-    name: bytesToText(raw('JobName')),
-    account: parseAccount(raw('Account')),
+    name: bytesToText(keep(raw('JobName'))),
+    account: parseAccount(keep(raw('Account'))),
     partition: text('Partition'),
     comment: text('Comment'),
     state: state as EndState,
@@ -122,7 +126,6 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[]): JobRow | 
     nodes,
     gpus: allocatedGpus(allocated) ?? allocatedGpus(requested) ?? 0,
     memory: allocatedMemory(allocated) ?? requestedMemory(raw('ReqMem'), nodes, cpus) ?? allocatedMemory(requested),
-    ...parseId(raw('JobID')),
   };
   return { job, totalCpu: plausible(parseSlurmDuration(raw('TotalCPU'))) };
 }

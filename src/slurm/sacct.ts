@@ -5,7 +5,7 @@ import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { filterArguments, type JobFilter } from './filter.js';
 import { END_STATES, type FinishedJob } from './finished-job.js';
-import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter } from './rows.js';
+import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
 import { type JobRow, parseJobRow, parseStepRow, SACCT_FIELDS } from './sacct-row.js';
 import { type Step, usageOfSteps } from './steps.js';
 
@@ -44,7 +44,7 @@ async function joinSteps(attempts: readonly Attempt[]): Promise<FinishedJob[]> {
   await forEachPaced(attempts, ({ row, steps, isWhole }) => {
     if (!row) return;
     const usage = usageOfSteps(steps, row.totalCpu, isWhole);
-    jobs.push({ ...row.job, ...usage, outOfMemory: usage.outOfMemory || row.job.state === 'out_of_memory' });
+    jobs.push(Object.assign(row.job, usage, { outOfMemory: usage.outOfMemory || row.job.state === 'out_of_memory' }));
   });
   return jobs;
 }
@@ -53,6 +53,7 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
   const attempts: Attempt[] = [];
   /** By raw id. The attempts of a requeued job share one, and each is followed by its own steps. */
   const latest = new Map<number, Attempt>();
+  const keep = textKeeper();
   const allow = rowAllowance('sacct');
   let [read, rejected] = [0, 0];
   // Only the header tells a window without jobs under a wrapper's banner from garbage.
@@ -81,7 +82,7 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
     const attempt = attemptFor(Number(number), step !== undefined);
     try {
       if (columns.length !== SACCT_FIELDS.length) throw new RowError('the number of fields is wrong');
-      if (step === undefined) attempt.row = parseJobRow(Number(number), columns);
+      if (step === undefined) attempt.row = parseJobRow(Number(number), columns, keep);
       else attempt.steps.push(parseStepRow(step, columns));
       read++;
     } catch (error) {

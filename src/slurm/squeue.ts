@@ -3,8 +3,8 @@ import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { filterArguments, type JobFilter } from './filter.js';
 import { type Job, phaseOf, reasonCode } from './job.js';
-import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter } from './rows.js';
-import { allocatedGpus, allocatedMemory, parseTres, requestedGpus } from './tres.js';
+import { type Keep, type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
+import { allocatedGpus, allocatedMemory, parseRequest, requestedGpus } from './tres.js';
 import {
   countArrayTasks,
   optionalText,
@@ -66,14 +66,15 @@ export function squeueArguments(filter: JobFilter, delimiter: string): string[] 
   return ['--all', '--noconvert', ...filterArguments(filter), '-O', format];
 }
 
-function parseJob(columns: readonly Bytes[]): Job {
+function parseJob(columns: readonly Bytes[], keep: Keep): Job {
   const raw = (field: SqueueField): Bytes => columns[COLUMN[field]] ?? '';
-  const text = (field: SqueueField): string => bytesToText(optionalText(raw(field)));
+  const bytes = (field: SqueueField): Bytes => keep(optionalText(raw(field)));
+  const text = (field: SqueueField): string => bytesToText(bytes(field));
   const integer = (field: SqueueField): number | undefined => parseInteger(raw(field));
 
   const rawId = integer('JobID');
   const uid = integer('UserID');
-  const state = raw('State').toLowerCase();
+  const state = keep(raw('State').toLowerCase());
   if (rawId === undefined || uid === undefined) throw new RowError('the job or user id is missing');
   if (!/^[a-z_]{1,40}$/.test(state)) throw new RowError('the state cannot be read');
   const nodeList = text('NodeList');
@@ -89,8 +90,9 @@ function parseJob(columns: readonly Bytes[]): Job {
   if (arrayTaskId !== undefined) id = `${arrayJobId}_${arrayTaskId}`;
   else if (hetJobId) id = `${hetJobId}+${integer('HetJobOffset') ?? 0}`;
 
-  const tres = parseTres(raw('tres-alloc'));
+  const tres = parseRequest(raw('tres-alloc'));
   const nodes = parseCount(raw('NumNodes'));
+  const nameBytes = keep(raw('Name'));
   const restarts = integer('RestartCnt');
   const startTime = integer('StartTime') || undefined;
   return {
@@ -104,13 +106,13 @@ function parseJob(columns: readonly Bytes[]): Job {
     user: raw('UserName') === 'nobody' && uid !== 65_534 ? String(uid) : text('UserName') || String(uid),
     uid,
     gid: integer('GroupID'),
-    name: bytesToText(raw('Name')),
-    account: parseAccount(raw('Account')),
+    name: bytesToText(nameBytes),
+    account: parseAccount(bytes('Account')),
     partition: text('Partition'),
     qos: text('QOS'),
     state,
     phase,
-    reason: reasonCode(raw('Reason')),
+    reason: keep(reasonCode(raw('Reason'))),
     priority: integer('PriorityLong'),
     restarts,
     submitTime: integer('SubmitTime') || undefined,
@@ -126,10 +128,10 @@ function parseJob(columns: readonly Bytes[]): Job {
     nodeList,
     batchHost: raw('BatchHost') === 'n/a' ? '' : text('BatchHost'),
     comment: text('Comment'),
-    workDir: optionalText(raw('WorkDir')),
-    nameBytes: raw('Name'),
-    stdOut: optionalText(raw('StdOut')),
-    stdErr: optionalText(raw('StdErr')),
+    workDir: bytes('WorkDir'),
+    nameBytes,
+    stdOut: bytes('StdOut'),
+    stdErr: bytes('StdErr'),
   };
 }
 
@@ -141,6 +143,7 @@ export interface Queue {
 
 export function squeueParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Queue> {
   const jobs = new Map<string, Job>();
+  const keep = textKeeper();
   const allow = rowAllowance('squeue');
   let rejected = 0;
   // Only the header tells an empty queue under a wrapper's banner from garbage.
@@ -163,7 +166,7 @@ export function squeueParser(delimiter: string, onRejected: OnRejectedRow): Outp
     if (id === 'JOBID') return;
     try {
       if (columns.length !== SQUEUE_FIELDS.length) throw new RowError('the number of fields is wrong');
-      const job = parseJob(columns);
+      const job = parseJob(columns, keep);
       if (jobs.has(job.id)) throw new RowError('the job is listed twice');
       jobs.set(job.id, job);
     } catch (error) {

@@ -1,4 +1,4 @@
-import { sumKnown } from '../util/collections.js';
+import { getOrCreate, sumKnown } from '../util/collections.js';
 import { parseInteger, parseSize, plausible } from './values.js';
 
 /** Trackable resources: `cpu=4,mem=600M,gres/gpu=2`. */
@@ -11,6 +11,15 @@ export function parseTres(text: string): Tres {
     if (equals > 0) tres.set(entry.slice(0, equals), entry.slice(equals + 1));
   }
   return tres;
+}
+
+const requests = new Map<string, Tres>();
+const REMEMBERED_REQUESTS = 500;
+
+/** The same, for what jobs ask for or hold, which thousands have in common. */
+export function parseRequest(text: string): Tres {
+  if (requests.size > REMEMBERED_REQUESTS) requests.clear();
+  return getOrCreate(requests, text, () => parseTres(text));
 }
 
 /** Whole-job memory. `mem=0` asks for all of each node, which is not a known amount. */

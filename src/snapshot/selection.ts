@@ -13,15 +13,15 @@ function atRiskFirst(a: JobView, b: JobView): number {
   return b.risks.length - a.risks.length || a.job.rawId - b.job.rawId;
 }
 
-export function selectJobs(
+export async function selectJobs(
   views: readonly JobView[],
   caps: Pick<Config, 'jobs.max-running' | 'jobs.max-pending'>,
-): Selection {
+): Promise<Selection> {
   const started = views.filter(({ job }) => job.phase !== 'pending');
   const waiting = views.filter(({ job }) => job.phase === 'pending');
   const userOf = ({ job }: JobView): string => job.user;
-  const running = fairShare(started, caps['jobs.max-running'], userOf, atRiskFirst);
-  const pending = fairShare(waiting, caps['jobs.max-pending'], userOf, atRiskFirst);
+  const running = await fairShare(started, caps['jobs.max-running'], userOf, atRiskFirst);
+  const pending = await fairShare(waiting, caps['jobs.max-pending'], userOf, atRiskFirst);
   return {
     jobs: running.concat(pending),
     omitted: { running: started.length - running.length, pending: waiting.length - pending.length },

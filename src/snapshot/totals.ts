@@ -1,4 +1,4 @@
-import type { Job } from '../slurm/job.js';
+import { firstPartition, type Job } from '../slurm/job.js';
 import { getOrCreate } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 
@@ -52,11 +52,17 @@ export async function totalsOf(jobs: readonly Job[]): Promise<Totals> {
   await forEachPaced(jobs, (job) => {
     const { state, user, reason } = job;
     const account = shown.get(user)?.has(job.account) ? job.account : OTHER;
-    const partition = job.partition.split(',', 1)[0] ?? '';
+    const partition = firstPartition(job);
     const count = job.pendingTasks?.count ?? 1;
     const total = getOrCreate(queue, `${state}\0${partition}\0${account}\0${user}`, () => ({
-      ...{ state, partition, account, user },
-      ...{ jobs: 0, gpus: 0, cpus: undefined, memory: undefined },
+      state,
+      partition,
+      account,
+      user,
+      jobs: 0,
+      gpus: 0,
+      cpus: undefined,
+      memory: undefined,
     }));
     total.jobs += count;
     total.gpus += count * job.gpus;

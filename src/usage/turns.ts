@@ -1,4 +1,4 @@
-import { groupBy } from '../util/collections.js';
+import { forEachPaced, groupPaced } from '../util/pace.js';
 
 /** At most this share of a cycle goes to extra turns, so that the sweep over all jobs keeps moving. */
 const EXTRA_SHARE = 0.25;
@@ -24,8 +24,10 @@ interface Pace {
 }
 
 /** A user weighs no more than all smaller users together, or one cycle, so that a flood of jobs slows mostly itself. */
-function paceOf(jobs: readonly Turn[], budget: number): Pace {
-  const users = [...groupBy(jobs, ({ job }) => job.uid)].sort(([a, ofA], [b, ofB]) => ofA.length - ofB.length || a - b);
+async function paceOf(jobs: readonly Turn[], budget: number): Promise<Pace> {
+  const users = [...(await groupPaced(jobs, ({ job }) => job.uid))].sort(
+    ([a, ofA], [b, ofB]) => ofA.length - ofB.length || a - b,
+  );
   const ofUser = new Map<number, number>();
   let [total, slowest] = [0, 1];
   for (const [uid, { length }] of users) {
@@ -37,19 +39,35 @@ function paceOf(jobs: readonly Turn[], budget: number): Pace {
   return { ofUser, turnsPerSweep: Math.round(total / slowest) };
 }
 
+/** The `count` items with the highest score, in order. Only those are sorted as objects, which is what takes time. */
+async function highest<T>(items: readonly T[], count: number, scoreOf: (item: T) => number): Promise<T[]> {
+  const scores = new Float64Array(items.length);
+  await forEachPaced(items.entries(), ([index, item]) => {
+    scores[index] = scoreOf(item);
+  });
+  const lowest = scores.toSorted().at(-Math.max(count, 1)) ?? Number.NEGATIVE_INFINITY;
+  const best = items.filter((_, index) => (scores[index] ?? 0) >= lowest);
+  return best.sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, count);
+}
+
 /** Chooses one cycle's jobs: those that have waited longest, and extra turns for those near their memory request. */
-export function planCycle<T extends Turn>(jobs: readonly T[], budget: number): Plan<T> {
+export async function planCycle<T extends Turn>(jobs: readonly T[], budget: number): Promise<Plan<T>> {
   if (jobs.length <= budget) return { chosen: jobs.toSorted((a, b) => a.ticket - b.ticket), cyclesPerSweep: 1 };
-  const { ofUser, turnsPerSweep } = paceOf(jobs, budget);
-  const next = jobs.reduce((highest, { ticket }) => Math.max(highest, ticket), 0) + 1;
-  const line = jobs
-    .map((turn) => ({ turn, waited: (next - turn.ticket) * (ofUser.get(turn.job.uid) ?? 1) }))
-    .sort((a, b) => b.waited - a.waited)
-    .map(({ turn }) => turn);
-  const extra = new Set(line.filter((job) => job.isNearLimit).slice(0, Math.floor(budget * EXTRA_SHARE)));
+  const { ofUser, turnsPerSweep } = await paceOf(jobs, budget);
+  const next = jobs.reduce((last, { ticket }) => Math.max(last, ticket), 0) + 1;
+  const waited = (turn: T): number => (next - turn.ticket) * (ofUser.get(turn.job.uid) ?? 1);
+  const nearLimit = jobs.filter((job) => job.isNearLimit);
+  const extra = new Set(await highest(nearLimit, Math.floor(budget * EXTRA_SHARE), waited));
   const regular = budget - extra.size;
   return {
-    chosen: [...extra, ...line.filter((job) => !extra.has(job)).slice(0, regular)],
+    chosen: [
+      ...extra,
+      ...(await highest(
+        jobs.filter((job) => !extra.has(job)),
+        regular,
+        waited,
+      )),
+    ],
     cyclesPerSweep: Math.ceil((turnsPerSweep - extra.size) / regular),
   };
 }

@@ -1,18 +1,26 @@
 import { setImmediate } from 'node:timers/promises';
+import { getOrCreate } from './collections.js';
 
-const SLICE_MS = 5;
-const ITEMS_PER_CHECK = 128;
+/** Several loops can each have a slice in one turn of the event loop. */
+const SLICE_MS = 3;
+const ITEMS_PER_CHECK = 16;
 
 /** Visits every item, and lets the event loop run every few milliseconds so that scrapes are not held up. */
 export async function forEachPaced<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MS;
+  let sliceStart = performance.now();
   let count = 0;
   for (const item of items) {
     visit(item);
-    if (++count % ITEMS_PER_CHECK !== 0 || performance.now() < sliceEnd) continue;
+    if (++count % ITEMS_PER_CHECK !== 0 || performance.now() - sliceStart < SLICE_MS) continue;
     await setImmediate();
-    sliceEnd = performance.now() + SLICE_MS;
+    sliceStart = performance.now();
   }
   // Without this, a series of short loops would add up to one long stall.
-  if (count >= ITEMS_PER_CHECK) await setImmediate();
+  if (performance.now() - sliceStart > SLICE_MS / 3) await setImmediate();
+}
+
+export async function groupPaced<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Promise<Map<K, V[]>> {
+  const groups = new Map<K, V[]>();
+  await forEachPaced(items, (item) => getOrCreate(groups, keyOf(item), (): V[] => []).push(item));
+  return groups;
 }

@@ -6,7 +6,7 @@ const MAX_RENDERINGS = 4;
 
 /** Slow clients keep old renderings in memory. Past a few of those, the clients of the oldest are cut off. */
 export class Downloads {
-  /** By first buffer, which all bodies of one snapshot share. */
+  /** By first buffer, which all bodies with the same jobs share. */
   readonly #byRendering = new Map<Buffer | undefined, Set<ServerResponse>>();
 
   add(response: ServerResponse, { plain: [rendering] }: Body): void {

@@ -1,7 +1,8 @@
 import type { CollectorContext } from '../collectors/collector.js';
 import type { CollectorStatus } from '../collectors/runner.js';
 import { headingOf, recordOf } from '../jobs/records.js';
-import { append, type Body, Chunks, EMPTY_PART, finish, type Part } from '../metrics/body.js';
+import { append, type Body, compress, EMPTY_PART, finish, type Part } from '../metrics/body.js';
+import { Chunks } from '../metrics/chunks.js';
 import { selectJobs } from '../snapshot/selection.js';
 import type { Snapshot } from '../snapshot/store.js';
 import { viewsOf } from '../snapshot/view.js';
@@ -36,20 +37,20 @@ export class JobApi {
     const table = await rendered;
     const heading = printableJson(headingOf(this.#context, snapshot, statuses, table.omitted));
     if (table.last?.heading !== heading) {
-      table.last = { heading, body: append(table.part, [Buffer.from(`,${heading.slice(1)}\n`)]).then(finish) };
+      table.last = { heading, body: finish(table.part, [Buffer.from(`,${heading.slice(1)}\n`)]) };
     }
     return table.last.body;
   }
 
   async #render(snapshot: Snapshot): Promise<Rendered> {
     const { config, clock } = this.#context;
-    const { jobs, omitted } = selectJobs(await viewsOf(snapshot, clock.steady()), config);
+    const { jobs, omitted } = await selectJobs(await viewsOf(snapshot, clock.steady()), config);
     const chunks = new Chunks();
     chunks.add(snapshot.queue ? '{"jobs":[' : '{"jobs":null');
     await forEachPaced(jobs.entries(), ([index, view]) =>
       chunks.add(`${index > 0 ? ',' : ''}\n${printableJson(recordOf(view))}`),
     );
     if (snapshot.queue) chunks.add('\n]');
-    return { part: await append(EMPTY_PART, chunks.end()), omitted: omitted.running + omitted.pending };
+    return { part: await append(EMPTY_PART, await compress(chunks.end())), omitted: omitted.running + omitted.pending };
   }
 }

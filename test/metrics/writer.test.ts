@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Gauge, Histogram, Registry } from 'prom-client';
 import { expect, test } from 'vitest';
-import { append, EMPTY_PART, finish } from '../../src/metrics/body.js';
+import { append, compress, EMPTY_PART, finish } from '../../src/metrics/body.js';
 import { writeTable } from '../../src/metrics/writer.js';
 import { acceptsGzip } from '../../src/web/respond.js';
 import { parseSamples } from '../support/exporter.js';
@@ -59,8 +59,8 @@ test('parts that were compressed apart make one gzip stream', async () => {
       fc.array(fc.array(fc.uint8Array({ minLength: 1 }).map(Buffer.from)), { maxLength: 3 }),
       async (parts) => {
         let part = EMPTY_PART;
-        for (const chunks of parts) part = await append(part, chunks);
-        const { plain, gzipped } = finish(part);
+        for (const chunks of parts) part = await append(part, await compress(chunks));
+        const { plain, gzipped } = await finish(part, []);
         expect(Buffer.concat(plain)).toEqual(Buffer.concat(parts.flat()));
         expect(gunzipSync(Buffer.concat(gzipped))).toEqual(Buffer.concat(plain));
       },

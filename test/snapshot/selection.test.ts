@@ -6,9 +6,9 @@ import { viewsOf } from '../../src/snapshot/view.js';
 import { job, PENDING } from '../support/squeue-rows.js';
 
 test('the cap is filled, and nobody who lost jobs has fewer than another user, give or take one', () => {
-  fc.assert(
-    fc.property(fc.array(fc.constantFrom(...'aaaaabbcd'), { maxLength: 60 }), fc.nat(40), (users, cap) => {
-      const kept = fairShare(users, cap, String, () => 0);
+  return fc.assert(
+    fc.asyncProperty(fc.array(fc.constantFrom(...'aaaaabbcd'), { maxLength: 60 }), fc.nat(40), async (users, cap) => {
+      const kept = await fairShare(users, cap, String, () => 0);
       const count = (list, user) => list.filter((each) => each === user).length;
       expect(kept).toHaveLength(Math.min(cap, users.length));
       const most = Math.max(...users.map((user) => count(kept, user)));
@@ -27,7 +27,10 @@ test("within a user's share, jobs at risk come first", async () => {
     job(5, PENDING),
     job(6, PENDING),
   ];
-  const selection = selectJobs(await viewsOf({ queue: { jobs } }, 0), { 'jobs.max-running': 2, 'jobs.max-pending': 1 });
+  const selection = await selectJobs(await viewsOf({ queue: { jobs } }, 0), {
+    'jobs.max-running': 2,
+    'jobs.max-pending': 1,
+  });
   expect(selection.jobs.map((view) => view.job.id).sort()).toEqual(['3', '4', '5']);
   expect(selection.omitted).toEqual({ running: 2, pending: 1 });
 });

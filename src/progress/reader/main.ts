@@ -1,12 +1,20 @@
 // The reader process: the only code that touches a job's files. The daemon may kill it at any moment.
 
+import { getPriority, setPriority } from 'node:os';
+import { batched } from '../../util/batch.js';
 import { searchSources } from '../sources/index.js';
 import { becomeOwner } from './identity.js';
 import { GuardedFiles } from './job-files.js';
 import { MountResolver } from './mounts.js';
 import type { FromReader, ReaderSettings, ReadReply, ReadRequest, ToReader } from './protocol.js';
+import { WaitMeter } from './waiting.js';
 
-const HEARTBEAT_MS = 1000;
+const NICENESS = 5;
+
+// Scrapes, and the people on a login node, come first.
+setPriority(Math.max(getPriority(), NICENESS));
+// A missing file is routine, and nobody reads its error's stack.
+Error.stackTraceLimit = 0;
 
 const settings: ReaderSettings = JSON.parse(process.argv[2] ?? '');
 const mounts = new MountResolver();
@@ -16,29 +24,30 @@ function die(): void {
   process.kill(process.pid, 'SIGKILL');
 }
 
-function send(message: FromReader): void {
-  process.send?.(message, (error: Error | null) => error && die());
-}
+const send = batched<FromReader>((messages) => process.send?.(messages, (error: Error | null) => error && die()));
+const meter = new WaitMeter((isWaiting) => send(isWaiting ? 'waiting' : 'alive'));
 
 async function read(request: ReadRequest): Promise<ReadReply> {
   const files = new GuardedFiles(request, settings.timeout, mounts);
   try {
     becomeOwner(request.job);
-    return { ...(await searchSources({ job: request.job, files, settings: settings.sources })), ...files.summary() };
+    return Object.assign(await searchSources({ job: request.job, files, settings: settings.sources }), files.summary());
   } catch {
     // The error's text could quote the file, so it stays here.
     return { findings: [{ source: 'file', outcome: 'reader_failed' }], facts: {}, ...files.summary() };
   }
 }
 
-let underWay = 0;
-process.on('message', async ({ id, request }: ToReader) => {
-  underWay++;
+async function answer({ id, request }: ToReader): Promise<void> {
+  meter.count(1);
   send({ id, reply: await read(request) });
-  underWay--;
+  meter.count(-1);
+}
+
+process.on('message', (messages: ToReader[]) => {
+  for (const message of messages) void answer(message);
 });
 process.on('disconnect', die);
 // Ctrl-C reaches the whole process group, and the daemon decides what ends.
 process.on('SIGINT', () => {});
-setInterval(() => underWay > 0 && send('alive'), HEARTBEAT_MS);
 send('alive');

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { batched } from '../../util/batch.js';
 import type { Bytes } from '../../util/text.js';
 import { identityKey } from './identity.js';
 import type { ReaderSettings, ReadReply, ReadRequest } from './protocol.js';
 import { Reader } from './reader.js';
 
-const MAX_USABLE = 4;
+const MAX_USABLE = 8;
 /** Abandoned readers that cannot be killed count towards this. */
 const MAX_PROCESSES = 12;
-/** Another reader starts only when one user's reads have waited this long for another's. */
-const GROW_AFTER_MS = 15;
+/** Another reader starts when one is held up by the file system, or a user's reads have waited this long for another's. */
+const GROW_AFTER_MS = 1000;
 /** Readers in a row that ended before they were up. Trying further in this round would only churn. */
 const MAX_FAILED_STARTS = 5;
 const EXIT_WAIT_MS = 1000;
@@ -38,6 +39,8 @@ export interface Readers {
 export class ReaderPool implements Readers {
   readonly #settings: ReaderSettings;
   readonly #concurrency: number;
+  /** Not at once: a reply that closes a mount must take effect before the next read starts. */
+  readonly #dispatchSoon = batched<void>(() => this.#dispatch());
   #readers: Reader[] = [];
   #waiters: Waiter[] = [];
   #growTimer: NodeJS.Timeout | undefined;
@@ -58,10 +61,12 @@ export class ReaderPool implements Readers {
     return this.#readers.some((reader) => reader.stuckOn === mount && !reader.hasExited);
   }
 
-  /** Keeps one idle reader, since each costs memory. */
+  /** Keeps one idle reader, since each costs memory, and more only while the file system is slow. */
   endRound(): void {
     this.#failedStarts = 0;
-    for (const reader of this.#readers.filter((each) => each.isUsable && each.load === 0).slice(1)) reader.kill();
+    const idle = this.#readers.filter((each) => each.isUsable && each.load === 0);
+    for (const reader of idle.slice(1)) if (!reader.hasWaited) reader.kill();
+    for (const reader of idle) reader.hasWaited = false;
   }
 
   async close(): Promise<void> {
@@ -77,7 +82,7 @@ export class ReaderPool implements Readers {
   #enqueue(request: ReadRequest, avoidNow: AvoidNow): Promise<ReadReply | undefined> {
     return new Promise((resolve) => {
       this.#waiters.push({ request, avoidNow, identity: identityKey(request.job), since: performance.now(), resolve });
-      this.#dispatch();
+      this.#dispatchSoon();
     });
   }
 
@@ -98,12 +103,13 @@ export class ReaderPool implements Readers {
     let reader = usable.find((each) => each.identity === waiter.identity) ?? usable.find((each) => each.load === 0);
     const canStart = !this.#closed && this.#readers.length < MAX_PROCESSES && this.#failedStarts < MAX_FAILED_STARTS;
     if (!reader && usable.length > 0) {
-      const isDue = performance.now() - waiter.since >= GROW_AFTER_MS && usable.every((each) => each.hasStarted);
-      if (!canStart || !isDue || usable.length >= MAX_USABLE) return false;
+      const heldUp = usable.find((each) => each.wantsHelp);
+      const isOverdue = performance.now() - waiter.since >= GROW_AFTER_MS && usable.every((each) => each.hasStarted);
+      if (!canStart || !(heldUp || isOverdue) || usable.length >= MAX_USABLE) return false;
+      if (heldUp) heldUp.wantsHelp = false;
     }
     if (!reader && canStart) {
-      // Not at once: a reply that closes a mount must take effect before the next read starts.
-      reader = new Reader(this.#settings, this.#concurrency, () => setImmediate(this.#dispatch));
+      reader = new Reader(this.#settings, this.#concurrency, () => this.#dispatchSoon());
       this.#readers.push(reader);
     }
     if (reader) reader.identity = waiter.identity;

@@ -36,4 +36,5 @@ export interface ToReader {
   readonly request: ReadRequest;
 }
 
-export type FromReader = { readonly id: number; readonly reply: ReadReply } | 'alive';
+/** Each message holds a list of these. `waiting` says that the file system, not the processor, holds the reader up. */
+export type FromReader = { readonly id: number; readonly reply: ReadReply } | 'alive' | 'waiting';

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { batched } from '../../util/batch.js';
 import type { Bytes } from '../../util/text.js';
 import { builtFile } from '../../util/version.js';
 import type { FromReader, ReaderSettings, ReadReply, ReadRequest, ToReader } from './protocol.js';
@@ -14,12 +15,17 @@ export class Reader {
   identity = '';
   /** Set once one of its threads is stuck. It then gets no more work, and is killed when its other reads are done. */
   stuckOn: Bytes | undefined;
+  /** It has said that the file system holds it up, and has not been given help for that yet. */
+  wantsHelp = false;
+  /** It has said so in this round. */
+  hasWaited = false;
   hasStarted = false;
   hasExited = false;
   readonly exited: Promise<void>;
   readonly #child: ChildProcess;
   readonly #waiting = new Map<number, (reply: ReadReply | undefined) => void>();
   readonly #watchdog: NodeJS.Timeout;
+  readonly #send = batched<ToReader>((messages) => (this.#child.connected ? this.#child.send(messages) : this.kill()));
   #killed = false;
   #nextId = 0;
 
@@ -27,15 +33,19 @@ export class Reader {
     this.#child = fork(builtFile('progress/reader/main.js'), [JSON.stringify(settings)], {
       cwd: '/',
       // io_uring would keep the credentials that it started with.
-      env: { UV_THREADPOOL_SIZE: String(concurrency + SPARE_THREADS), UV_USE_IO_URING: '0' },
-      execArgv: ['--max-semi-space-size=1', '--max-old-space-size=256'],
+      env: { UV_THREADPOOL_SIZE: String(concurrency + SPARE_THREADS), UV_USE_IO_URING: '0', MALLOC_ARENA_MAX: '1' },
+      execArgv: ['--max-semi-space-size=1', '--max-old-space-size=256', '--v8-pool-size=1'],
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     this.#watchdog = setTimeout(() => this.load > 0 && this.kill(), SILENCE_MS).unref();
-    this.#child.on('message', (message: FromReader) => {
+    this.#child.on('message', (messages: FromReader[]) => {
       this.#watchdog.refresh();
       this.hasStarted = true;
-      if (message !== 'alive') this.#settle(message.id, message.reply);
+      for (const message of messages) {
+        if (typeof message === 'object') this.#settle(message.id, message.reply);
+        else this.wantsHelp = message === 'waiting';
+      }
+      this.hasWaited ||= this.wantsHelp;
       onChange();
     });
     this.exited = new Promise((resolve) => {
@@ -63,8 +73,7 @@ export class Reader {
     const message: ToReader = { id: this.#nextId++, request };
     return new Promise((resolve) => {
       this.#waiting.set(message.id, resolve);
-      if (this.#child.connected) this.#child.send(message);
-      else this.kill();
+      this.#send(message);
     });
   }
 

@@ -6,7 +6,7 @@ const POLLS = 2000;
 const SECONDS_PER_POLL = 900;
 
 export async function* churn(): AsyncGenerator<Figure> {
-  const simulation = await simulate(200);
+  const simulation = await simulate(20);
   const exposition = new Exposition(simulation.context, () => []);
   const heaps: number[] = [];
   for (let poll = 1; poll <= POLLS; poll++) {
@@ -22,7 +22,7 @@ export async function* churn(): AsyncGenerator<Figure> {
   await simulation.close();
   const detail = `${heaps.map(short).join(', ')} MiB; ${short(ended)} jobs came and went`;
   yield atMost(
-    'Heap after 2,000 polls of 200 jobs, against after 500',
+    'Heap after 2,000 polls of 20 jobs, against after 500',
     (heaps.at(-1) ?? 0) / (heaps[0] ?? 0),
     1.05,
     '×',

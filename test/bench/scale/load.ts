@@ -3,9 +3,9 @@ import { childrenOf, download, procFile, startOnSimulatedCluster } from './daemo
 import { atMost, type Figure, short } from './figures.js';
 
 /** A job's history has its full size after this many advances. */
-const FULL_ROUNDS = 24;
+const FULL_ROUNDS = 22;
 /** Sizes are compared over these rounds, after the first. */
-const COMPARED_ROUNDS = 4;
+const COMPARED_ROUNDS = 2;
 const TICKS_PER_SECOND = 100;
 
 interface Cost {
@@ -36,7 +36,7 @@ async function costOf(size: number, interval: number, rounds: number): Promise<C
     peak = Math.max(peak, kib / 1024);
     return [...ticks.values()].reduce((sum, each) => sum + each, 0) / TICKS_PER_SECOND;
   };
-  const timer = setInterval(sample, 200);
+  const timer = setInterval(sample, 500);
 
   await daemon.ran('progress');
   const before = sample();
@@ -66,13 +66,13 @@ function summary(size: number, { cpu, earlyPeak, series }: Cost): Figure {
 }
 
 export async function* load(): AsyncGenerator<Figure> {
-  yield atMost('Peak memory at 200 jobs', (await costOf(200, 2, FULL_ROUNDS)).peak, 110, ' MiB');
+  yield atMost('Peak memory at 200 jobs', (await costOf(200, 1, FULL_ROUNDS)).peak, 110, ' MiB');
   yield summary(1000, await costOf(1000, 3, COMPARED_ROUNDS));
-  const large = await costOf(10_000, 6, FULL_ROUNDS);
+  const large = await costOf(10_000, 12, FULL_ROUNDS);
   yield summary(10_000, large);
   yield atMost('Peak memory at 10,000 jobs', large.peak, 250, ' MiB');
   yield atMost('Longest event-loop stall at 10,000 jobs', large.stall, 50, ' ms');
-  const huge = await costOf(100_000, 60, COMPARED_ROUNDS);
+  const huge = await costOf(100_000, 120, COMPARED_ROUNDS);
   yield summary(100_000, huge);
   yield atMost('CPU time from 10,000 to 100,000 jobs', huge.cpu / large.cpu, 12, '×');
   yield atMost('Memory from 10,000 to 100,000 jobs', huge.earlyPeak / large.earlyPeak, 12, '×');

@@ -24,6 +24,8 @@ if (process.getuid?.() !== 0 || wanted.some((name) => !PARTS[name])) {
   process.exit(2);
 }
 
+// The simulated jobs' files stay in memory, so that writing them back does not count against the exporter.
+process.env.TMPDIR ??= '/dev/shm';
 console.log(`Node ${process.version} on ${availableParallelism()} cores of ${cpus()[0]?.model}\n`);
 console.log('| measure | target | measured | |\n| --- | --- | --- | --- |');
 for (const name of wanted) {

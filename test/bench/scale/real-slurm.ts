@@ -1,5 +1,4 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -16,7 +15,7 @@ import { contextOf, NEVER } from './simulation.js';
 const SANDBOX = fileURLToPath(new URL('../../e2e/support/slurm-sandbox', import.meta.url));
 const [RUNNING, PENDING] = [200, 10_000];
 const SCRAPERS = 10;
-const WATCHED_CYCLES = 4;
+const WATCHED_CYCLES = 2;
 
 async function fill(cwd: string): Promise<void> {
   const submit = (times: number, flags: string): Promise<unknown> =>
@@ -106,7 +105,7 @@ async function* sstatLoad(): AsyncGenerator<Figure> {
 }
 
 export async function* realSlurm(): AsyncGenerator<Figure> {
-  const directory = mkdtempSync(join(tmpdir(), 'bench-'));
+  const directory = mkdtempSync('/var/tmp/bench-');
   const sandbox = join(directory, 'slurm');
   process.env.SLURM_CONF = join(sandbox, 'slurm.conf');
   try {

@@ -7,7 +7,9 @@ import { setTimeout } from 'node:timers/promises';
 type Operations = Record<string, (...args: unknown[]) => Promise<unknown>>;
 
 const notes = fs.openSync(process.env.BENCH_NOTES ?? '', 'a');
-const delay = Number(process.env.BENCH_DELAY_MS);
+
+/** Its length is the delay in milliseconds. It is opened now, before the reader gives up root. */
+const delays = fs.openSync(`${process.env.BENCH_NOTES}.delay`, 'r');
 
 function slowDown(owner: unknown, names: readonly string[], openedPath?: unknown): void {
   const operations = owner as Operations;
@@ -15,6 +17,7 @@ function slowDown(owner: unknown, names: readonly string[], openedPath?: unknown
     const original = operations[name]?.bind(owner);
     operations[name] = async (...args) => {
       fs.writeSync(notes, `${openedPath ?? args[0]}\n`);
+      const delay = fs.fstatSync(delays).size;
       if (delay > 0) await setTimeout(delay);
       const result = await original?.(...args);
       if (name === 'open') slowDown(result, ['stat', 'read', 'close'], args[0]);

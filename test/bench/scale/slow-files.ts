@@ -11,24 +11,28 @@ const JOBS = 1000;
 const DELAY_MS = 20;
 const { fork } = childProcess;
 
-function instrumentReaders(notes: string, delay: number): void {
+function instrumentReaders(notes: string): void {
   const hook = preload('slow-files-preload.ts');
   const instrumented = (file: URL, args: string[], { env, execArgv = [], ...options }: ForkOptions): unknown =>
     fork(file, args, {
       ...options,
-      env: { ...env, BENCH_NOTES: notes, BENCH_DELAY_MS: `${delay}` },
+      env: { ...env, BENCH_NOTES: notes },
       execArgv: [...execArgv, hook],
     });
   Object.assign(childProcess, { fork: instrumented });
   syncBuiltinESMExports();
 }
 
-/** A first round, in which every file is found and read. */
-async function roundMilliseconds(flags: Flags): Promise<number> {
+/** The third round of a slow day, in which every job that advances has written its file again. */
+async function roundMilliseconds(flags: Flags, slowFrom: number, setDelay: (ms: number) => void): Promise<number> {
   const simulation = await simulate(JOBS, flags);
-  simulation.pass(1);
-  await simulation.collect('jobs');
-  const taken = await milliseconds(() => simulation.collect('progress'));
+  let taken = 0;
+  for (let round = 1; round <= 3; round++) {
+    setDelay(round >= slowFrom ? DELAY_MS : 0);
+    simulation.pass(10);
+    await simulation.collect('jobs');
+    taken = await milliseconds(() => simulation.collect('progress'));
+  }
   const known = [...(simulation.context.store.snapshot.progress?.jobs.values() ?? [])].filter(({ source }) => source);
   await simulation.close();
   if (known.length !== JOBS) throw new Error(`only ${known.length} jobs were read`);
@@ -62,11 +66,14 @@ export async function* slowFiles(): AsyncGenerator<Figure> {
   const directory = mkdtempSync(join(tmpdir(), 'bench-'));
   const notes = join(directory, 'operations');
   try {
-    instrumentReaders(notes, 0);
+    const setDelay = (ms: number): void => writeFileSync(`${notes}.delay`, '.'.repeat(ms));
+    instrumentReaders(notes);
+    setDelay(0);
     yield* operations(notes);
-    instrumentReaders(notes, DELAY_MS);
-    const [ours, serial] = [await roundMilliseconds({}), await roundMilliseconds({ 'progress.concurrency': 1 })];
-    const detail = `${short(ours / 1000)} s against ${short(serial / 1000)} s for 1,000 jobs`;
+    const ours = await roundMilliseconds({}, 1, setDelay);
+    // It keeps nothing from a slow round that would help it, so it is spared the first two.
+    const serial = await roundMilliseconds({ 'progress.concurrency': 1 }, 3, setDelay);
+    const detail = `${short(ours / 1000)} s against ${short(serial / 1000)} s for 1,000 jobs of 102 owners`;
     yield atLeast(
       `Speed of a progress round with ${DELAY_MS} ms per file operation, against one by one`,
       serial / ours,
