@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -8,6 +9,8 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: ['test/e2e/**', 'test/integration/**'],
+          // Most of their time goes to waiting for the built program.
+          maxWorkers: Math.max(availableParallelism() - 1, 2),
           setupFiles: ['test/support/seed.ts'],
           testTimeout: 60_000,
         },

@@ -30,11 +30,11 @@ receivers:
 
   - name: owner
     email_configs:
-      - to: '{{ .GroupLabels.user }}@example.org'
+      - to: "{{ .GroupLabels.user }}@example.org"
         # A job's name is anyone's text, so it stays out of the headers, and the mail has no HTML part.
         headers:
-          Subject: 'Slurm job {{ .GroupLabels.array_job_id }}{{ with .GroupLabels.cluster }} on {{ . }}{{ end }}: {{ .CommonAnnotations.summary }}'
-        html: ''
+          Subject: "Slurm job {{ .GroupLabels.array_job_id }}{{ with .GroupLabels.cluster }} on {{ . }}{{ end }}: {{ .CommonAnnotations.summary }}"
+        html: ""
         text: |
           {{ range $index, $alert := .Alerts.Firing }}{{ if lt $index 10 }}{{ $alert.Annotations.description }}
 

@@ -9,12 +9,12 @@ rule_files:
 alerting:
   alertmanagers:
     - static_configs:
-        - targets: ['127.0.0.1:9093']
+        - targets: ["127.0.0.1:9093"]
 
 scrape_configs:
   - job_name: slurm
     static_configs:
       # One entry for each cluster. Exporters that watch the same cluster share its label.
-      - targets: ['127.0.0.1:10341']
+      - targets: ["127.0.0.1:10341"]
         labels:
           cluster: my-cluster
