@@ -18,7 +18,7 @@ async function start(state, flags = []) {
   const { WorkDir, staysFresh } = liveJob(1);
   const slurm = standIn({ jobs: [row(1, { WorkDir }), row(2), row(3)], steps: stepsWith(100), ...state });
   const env = { ...slurm.env, NODE_OPTIONS };
-  return { slurm, staysFresh, exporter: await startExporter([...fast('150ms'), '--all', ...flags], { env }) };
+  return { slurm, staysFresh, exporter: await startExporter([...fast('250ms'), '--all', ...flags], { env }) };
 }
 
 function figures(scrape) {
@@ -33,21 +33,16 @@ function figures(scrape) {
 test.each([
   ['hang-in-wrapper', 'timeout', ['--slurm.timeout=2s']],
   ['dies-between-rows', 'error', []],
-  ['dies-in-wrapper', 'error', []],
   ['cut-at-the-end', 'error', []],
   ['garbage', 'error', []],
-  ['endless', 'timeout', ['--slurm.timeout=2s']],
   ['endless-rows', 'too_large', []],
-  ['endless-errors', 'too_large', []],
 ])('every command: %s', { timeout: 180_000 }, async (fault, outcome, flags) => {
   const ended = [finished(8, now() - 20)];
   // scontrol is not asked again for an hour once it has answered, so its fault is there from the start.
   const { slurm, exporter, staysFresh } = await start({ finished: ended, faults: { scontrol: fault } }, flags);
   const before = { jobs: 3, memory: 200, finished: 1, counted: 1 };
   await exporter.until((scrape) => expect(figures(scrape)).toEqual(before));
-  // On a fast machine, endless output reaches its size limit before the timeout.
-  const faulted = (scrape, command) =>
-    calls(scrape, command, { outcome }) + (fault === 'endless' ? calls(scrape, command, { outcome: 'too_large' }) : 0);
+  const faulted = (scrape, command) => calls(scrape, command, { outcome });
 
   const newer = { steps: stepsWith(300), finished: [...ended, finished(9, now() - 10), finished(10, now() - 10)] };
   slurm.set({ ...newer, faults: faultsOf(fault, ['sstat', 'sacct', 'scontrol']) });

@@ -25,6 +25,8 @@ test.each([
   ['echo rows; printf "no \\033[2Jluck" >&2; exit 1', {}, 'error', 'squeue failed (exit code 1): no \ufffd[2Jluck'],
   ['echo rows; kill -9 $$', {}, 'error', 'squeue was killed by SIGKILL'],
   ['yes', { maxOutputBytes: 1e6 }, 'too_large', 'squeue printed more than 1000000 bytes'],
+  ['yes >&2', {}, 'too_large', 'squeue does not stop printing errors: y'],
+  ['echo rows; echo Segmentation fault >&2', {}, 'error', expect.stringContaining('Segmentation fault')],
   ['', { prefix: ['/nonexistent/squeue'] }, 'not_found', 'squeue is not on PATH'],
 ])('%s', async (script, options, outcome, result) => {
   expect(await outcomeOf(script, options)).toEqual([outcome, result]);

@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { expect, onTestFinished } from 'vitest';
 import { eventually, scratch } from './scratch.js';
 
@@ -19,5 +20,7 @@ export async function hangableMount() {
     await exited;
   });
   await eventually(() => expect(readFileSync('/proc/self/mountinfo', 'utf8')).toContain(` ${point} `));
+  // The mount is listed before bindfs has greeted the kernel. A test must not stop it in between.
+  await readdir(point);
   return { source, point, hang: () => server.kill('SIGSTOP'), resume };
 }

@@ -77,9 +77,8 @@ function newRow() {
 
 const rows = output();
 const text = Buffer.from(header() + rows.join(''), 'latin1');
-const half = text.subarray(0, Math.floor(text.length / 2) + 3);
 const firstRow = header() + (rows[0] ?? '').replace(/\n.*/s, '\n');
-const forever = (next, stream = process.stdout) => stream.write(next(), (error) => error || forever(next, stream));
+const forever = (next) => process.stdout.write(next(), (error) => error || forever(next));
 const FAULTS = {
   none: () => process.stdout.write(text),
   hang: () => setInterval(() => {}, 1000),
@@ -91,8 +90,6 @@ const FAULTS = {
     process.stderr.write('Slurm accounting storage is disabled\n');
     process.exitCode = 1;
   },
-  dies: () => process.stdout.write(half, () => process.kill(process.pid, 'SIGKILL')),
-  cut: () => process.stdout.write(half),
   garbage: () => process.stdout.write('<html>\x00\xff maintenance</html>\n'),
   warns: () => {
     process.stderr.write(`${command}: error: Ignoring obsolete FastSchedule=1 option\n`);
@@ -103,11 +100,8 @@ const FAULTS = {
     spawn(process.execPath, ['-e', 'setTimeout(() => {}, 120_000)', directory], { stdio: 'inherit' });
   },
   'dies-between-rows': () => process.stdout.write(firstRow, () => process.kill(process.pid, 'SIGKILL')),
-  'dies-in-wrapper': () => process.stdout.write(firstRow, () => process.stderr.write('Segmentation fault\n')),
   'cut-at-the-end': () => process.stdout.write(text.subarray(0, -3)),
-  endless: () => forever(() => Buffer.alloc(2 ** 16, 'x')),
   'endless-rows': () => forever(() => Array.from({ length: 20 }, newRow).join('')),
-  'endless-errors': () => forever(() => `${command}: error: again\n`.repeat(1000), process.stderr),
   flaps: () => {
     const calls = readFileSync(`${directory}/calls`, 'utf8').split(`["${command}"`).length;
     FAULTS[calls % 2 ? 'none' : 'down']();

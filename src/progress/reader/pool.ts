@@ -6,6 +6,8 @@ import type { ReaderSettings, ReadReply, ReadRequest } from './protocol.js';
 import { Reader } from './reader.js';
 
 const MAX_USABLE = 8;
+/** While readers give no answer at all, more may only be lost to the same hung mount. */
+const MAX_UNANSWERING = 4;
 /** Abandoned readers that cannot be killed count towards this. */
 const MAX_PROCESSES = 12;
 /** Another reader starts when one is held up by the file system, or a user's reads have waited this long for another's. */
@@ -105,7 +107,7 @@ export class ReaderPool implements Readers {
     if (!reader && usable.length > 0) {
       const heldUp = usable.find((each) => each.wantsHelp);
       const isOverdue = performance.now() - waiter.since >= GROW_AFTER_MS && usable.every((each) => each.hasStarted);
-      if (!canStart || !(heldUp || isOverdue) || usable.length >= MAX_USABLE) return false;
+      if (!canStart || !(heldUp || isOverdue) || usable.length >= (heldUp ? MAX_USABLE : MAX_UNANSWERING)) return false;
       if (heldUp) heldUp.wantsHelp = false;
     }
     if (!reader && canStart) {

@@ -5,13 +5,14 @@ const MOSTLY = 0.75;
 
 /**
  * Tells whether the reader is held up by the file system rather than by the processor.
- * Only then would another reader, which costs memory, get more done.
+ * Only then would another reader, which costs memory, get more done. On a mount that hangs it would only hang too.
  */
 export class WaitMeter {
   readonly #onWindow: (isWaiting: boolean) => void;
   #underWay = 0;
   #idleBefore = 0;
   #waited = 0;
+  #hasAdvanced = false;
   #timer: NodeJS.Timeout | undefined;
 
   /** `onWindow` is called again and again while reads are under way. */
@@ -23,6 +24,7 @@ export class WaitMeter {
   count(change: number): void {
     this.#settle();
     this.#underWay += change;
+    this.#hasAdvanced ||= change < 0;
     this.#timer ??= setTimeout(() => this.#endWindow(), WINDOW_MS);
   }
 
@@ -35,7 +37,8 @@ export class WaitMeter {
   #endWindow(): void {
     this.#timer = undefined;
     if (this.#underWay > 0) this.count(0);
-    this.#onWindow(this.#waited > MOSTLY * WINDOW_MS);
+    this.#onWindow(this.#hasAdvanced && this.#waited > MOSTLY * WINDOW_MS);
     this.#waited = 0;
+    this.#hasAdvanced = false;
   }
 }
