@@ -69,7 +69,11 @@ const PLACES = {
   },
 };
 
-const CASES = Object.keys(SOURCES).flatMap((source) => Object.keys(PLACES).map((place) => ({ source, place })));
+// Each install takes half a minute. A global one from git is the one that npm gets wrong unaided.
+const CASES = [
+  { source: 'tarball', place: 'project' },
+  { source: 'git URL', place: 'global prefix' },
+];
 
 // npm turns `true` into a list, and does not add to that. A dependency left out breaks global installs from git by chance.
 test('every dependency is bundled', () => {
