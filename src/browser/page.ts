@@ -1,4 +1,4 @@
-import type { Listing } from '../jobs/listing.js';
+import type { Listing } from '../listing/listing.js';
 import { showHeader } from './page/header.js';
 import { JobTable } from './page/table.js';
 

@@ -1,8 +1,8 @@
 import { COLLECTOR_NAMES, createCollectors } from '../collectors/index.js';
-import { Runner } from '../collectors/runner.js';
 import { describeScope, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
-import { prepareStateDirectory } from '../state/state-file.js';
+import { Runner } from '../runtime/runner.js';
+import { prepareStateDirectory } from '../runtime/state-file.js';
 import { printable } from '../util/text.js';
 import { loadPolicy, type Policy, protectionsOf } from '../web/security/policy.js';
 import { diagnose, type Verdict } from './diagnosis.js';

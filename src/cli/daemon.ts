@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { COLLECTOR_NAMES, createCollectors, isEnabled } from '../collectors/index.js';
-import { Runner } from '../collectors/runner.js';
 import { describeScope, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import { Exposition } from '../metrics/exposition.js';
+import { Runner } from '../runtime/runner.js';
 import { VERSION } from '../util/version.js';
 import { JobApi } from '../web/job-api.js';
 import { renderPage } from '../web/page.js';

@@ -1,8 +1,8 @@
-import type { CollectorContext, CollectorName } from '../collectors/collector.js';
-import type { CollectorStatus } from '../collectors/runner.js';
 import { isPrivileged } from '../config/scope.js';
-import { reportingLine } from '../jobs/explain.js';
-import { OUTCOMES } from '../progress/outcomes.js';
+import { reportingLine } from '../listing/explain.js';
+import { OUTCOMES } from '../model/outcomes.js';
+import type { CollectorContext, CollectorName } from '../runtime/collector.js';
+import type { CollectorStatus } from '../runtime/runner.js';
 import type { MemoryAccounting } from '../slurm/site.js';
 import { groupBy } from '../util/collections.js';
 import { formatDuration, plural } from '../util/format.js';

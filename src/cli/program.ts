@@ -4,7 +4,7 @@ import { type Config, SETTING_LIST, type SettingKey } from '../config/settings.j
 import { FORMATS } from '../report/formats.js';
 import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
-import type { JobsOptions } from './jobs.js';
+import type { JobsOptions } from './jobs/command.js';
 import type { ReportOptions } from './report.js';
 
 const GROUPS: Record<string, string> = {
@@ -89,7 +89,7 @@ export function createProgram(stop: AbortSignal): Command {
     .option('--json', 'Give every field, as JSON')
     .addOption(new Option('--explain <jobid>', 'Say why a job has no progress or ETA').conflicts(['watch', 'json']))
     .action(async (options: JobsOptions) => {
-      process.exitCode = await (await import('./jobs.js')).jobs(config(), options, stop);
+      process.exitCode = await (await import('./jobs/command.js')).jobs(config(), options, stop);
     });
 
   program

@@ -1,12 +1,12 @@
 import { describeScope, isPrivileged, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import { parseRange } from '../report/dates.js';
 import { defaultFormat, FORMATS, type FormatName } from '../report/formats.js';
 import { isStandardOutput, ReaderLeft, writeOutput } from '../report/output.js';
 import { progressLine } from '../report/progress-line.js';
 import { jobsInRange } from '../report/range.js';
 import { CommandError } from '../slurm/command.js';
-import type { FinishedJob } from '../slurm/finished-job.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
 import { NoAccounting, readFinishedJobs, type Window } from '../slurm/sacct.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { CollectorContext } from '../collectors/collector.js';
 import { currentCaller } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
-import { Telemetry } from '../metrics/telemetry.js';
+import { Telemetry } from '../prometheus/telemetry.js';
+import type { CollectorContext } from '../runtime/collector.js';
+import { prepareStateDirectory } from '../runtime/state-file.js';
+import { Store } from '../runtime/store.js';
 import { type CommandName, createCommandRunner, isOnPath } from '../slurm/command.js';
 import { readSite } from '../slurm/site.js';
-import { Store } from '../snapshot/store.js';
-import { prepareStateDirectory } from '../state/state-file.js';
 import { systemClock } from '../util/clock.js';
 import { UserError } from '../util/errors.js';
 import { createLogger, OnceLog } from '../util/log.js';

@@ -1,10 +1,10 @@
 import type { Config } from '../config/settings.js';
-import { AccountingCollector } from './accounting.js';
-import type { Collector, CollectorContext, CollectorName } from './collector.js';
-import { ExperimentsCollector } from './experiments.js';
-import { JobsCollector } from './jobs.js';
-import { ProgressCollector } from './progress.js';
-import { UsageCollector } from './usage.js';
+import type { Collector, CollectorContext, CollectorName } from '../runtime/collector.js';
+import { AccountingCollector } from './accounting/collector.js';
+import { ExperimentsCollector } from './experiments/collector.js';
+import { JobsCollector } from './jobs/index.js';
+import { ProgressCollector } from './progress/collector.js';
+import { UsageCollector } from './usage/collector.js';
 
 interface Registration {
   readonly create: (context: CollectorContext) => Collector;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { experimentStores } from './stores.js';
+import { experimentStores } from '../collectors/experiments/stores.js';
 import {
   daemonUrl,
   duration,

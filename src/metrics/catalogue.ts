@@ -1,9 +1,9 @@
-import { FINISHED_TABLE, TALLY_TABLE } from './accounting-tables.js';
+import { FINISHED_TABLE, TALLY_TABLE } from '../collectors/accounting/tables.js';
+import { PENDING_TABLE, QUEUE_TABLE } from '../collectors/jobs/tables.js';
+import { type Description, describe } from '../prometheus/table.js';
+import { TELEMETRY_METRICS } from '../prometheus/telemetry.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { JOB_TABLE } from './job-table.js';
-import { PENDING_TABLE, QUEUE_TABLE } from './queue-tables.js';
-import { type Description, describe } from './table.js';
-import { TELEMETRY_METRICS } from './telemetry.js';
 
 /** Every metric, under its heading in the reference. */
 export const CATALOGUE: Readonly<Record<string, readonly Description[]>> = {

@@ -1,7 +1,7 @@
-import type { CollectorStatus } from '../collectors/runner.js';
-import type { Snapshot } from '../snapshot/store.js';
+import type { Table } from '../prometheus/table.js';
+import type { CollectorStatus } from '../runtime/runner.js';
+import type { Snapshot } from '../runtime/store.js';
 import { VERSION } from '../util/version.js';
-import type { Table } from './table.js';
 
 export const COLLECTOR_TABLE: Table<CollectorStatus> = {
   labels: { collector: ({ name }) => name },

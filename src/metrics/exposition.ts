@@ -1,16 +1,16 @@
-import type { CollectorContext } from '../collectors/collector.js';
-import type { CollectorStatus } from '../collectors/runner.js';
-import { selectJobs } from '../snapshot/selection.js';
-import type { Snapshot } from '../snapshot/store.js';
-import { totalsOf } from '../snapshot/totals.js';
-import { viewsOf } from '../snapshot/view.js';
+import { viewsOf } from '../assess/assess.js';
+import { selectJobs } from '../assess/selection.js';
+import { FINISHED_TABLE, TALLY_TABLE } from '../collectors/accounting/tables.js';
+import { PENDING_TABLE, QUEUE_TABLE } from '../collectors/jobs/tables.js';
+import { totalsOf } from '../collectors/jobs/totals.js';
+import { append, type Body, compress, EMPTY_PART, finish, type Part, type Section } from '../prometheus/body.js';
+import { writeTable } from '../prometheus/writer.js';
+import type { CollectorContext } from '../runtime/collector.js';
+import type { CollectorStatus } from '../runtime/runner.js';
+import type { Snapshot } from '../runtime/store.js';
 import { messageOf } from '../util/errors.js';
-import { FINISHED_TABLE, TALLY_TABLE } from './accounting-tables.js';
-import { append, type Body, compress, EMPTY_PART, finish, type Part, type Section } from './body.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { JOB_TABLE } from './job-table.js';
-import { PENDING_TABLE, QUEUE_TABLE } from './queue-tables.js';
-import { writeTable } from './writer.js';
 
 type ExpositionContext = Pick<CollectorContext, 'store' | 'config' | 'clock' | 'telemetry' | 'once'>;
 

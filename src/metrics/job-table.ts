@@ -1,5 +1,5 @@
-import type { JobView } from '../snapshot/view.js';
-import type { Table } from './table.js';
+import type { JobView } from '../assess/assess.js';
+import type { Table } from '../prometheus/table.js';
 
 export const JOB_TABLE: Table<JobView> = {
   labels: { job_id: ({ job }) => job.id, user: ({ job }) => job.user },

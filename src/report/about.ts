@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 
 /** What a format is told besides the jobs. */
 export interface About {

@@ -1,4 +1,4 @@
-import { cpuEfficiency, type FinishedJob, shareOf } from '../slurm/finished-job.js';
+import { cpuEfficiency, type FinishedJob, shareOf } from '../model/finished-job.js';
 
 interface FieldOf<Kind, Value> {
   /** The name in CSV and JSON. Other tools rely on it, so it never changes. */

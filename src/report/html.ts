@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import { contentSecurityPolicy } from '../util/html.js';
 import { printableJson } from '../util/text.js';
 import { builtFile } from '../util/version.js';

@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import { printableJson } from '../util/text.js';
 import { FIELDS } from './fields.js';
 import { plainValue } from './plain-value.js';

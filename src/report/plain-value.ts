@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import type { Field } from './fields.js';
 
 /** A field as other tools get it: times in ISO 8601 and UTC, numbers without a unit, null where unknown. */

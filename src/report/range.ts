@@ -1,5 +1,5 @@
+import type { FinishedJob } from '../model/finished-job.js';
 import { CommandError } from '../slurm/command.js';
-import type { FinishedJob } from '../slurm/finished-job.js';
 import type { Window } from '../slurm/sacct.js';
 import { type Slice, Slicer } from '../slurm/slicer.js';
 

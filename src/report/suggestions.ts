@@ -1,4 +1,4 @@
-import { type FinishedJob, shareOf } from '../slurm/finished-job.js';
+import { type FinishedJob, shareOf } from '../model/finished-job.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
 import { groupBy, maxKnown } from '../util/collections.js';
 import { formatBytes, formatDuration, plural } from '../util/format.js';

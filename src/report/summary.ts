@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import { groupBy, sumKnown } from '../util/collections.js';
 import { formatDuration, plural } from '../util/format.js';
 import { whyUnsampled } from './suggestions.js';

@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import type { Column } from '../util/columns.js';
 import { formatBytes, formatDuration } from '../util/format.js';
 import { localTime } from './dates.js';

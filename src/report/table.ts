@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../slurm/finished-job.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import { layOut, wrap } from '../util/columns.js';
 import { cut, printable } from '../util/text.js';
 import type { About } from './about.js';

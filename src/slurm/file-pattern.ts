@@ -1,5 +1,5 @@
+import type { Job } from '../model/job.js';
 import { type Bytes, textToBytes } from '../util/text.js';
-import type { Job } from './job.js';
 
 export type PatternJob = Pick<
   Job,

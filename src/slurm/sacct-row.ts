@@ -1,5 +1,5 @@
+import { attemptKey, END_STATES, type EndState, type FinalUsage, type FinishedJob } from '../model/finished-job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
-import { attemptKey, END_STATES, type EndState, type FinalUsage, type FinishedJob } from './finished-job.js';
 import { type Keep, RowError } from './rows.js';
 import type { Step } from './steps.js';
 import { allocatedGpus, allocatedMemory, parseRequest, parseTres } from './tres.js';

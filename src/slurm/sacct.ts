@@ -1,10 +1,10 @@
+import { END_STATES, type FinishedJob } from '../model/finished-job.js';
 import { getOrCreate } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 import type { Bytes } from '../util/text.js';
 import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { filterArguments, type JobFilter } from './filter.js';
-import { END_STATES, type FinishedJob } from './finished-job.js';
 import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
 import { type JobRow, parseJobRow, parseStepRow, SACCT_FIELDS } from './sacct-row.js';
 import { type Step, usageOfSteps } from './steps.js';

@@ -1,5 +1,5 @@
+import type { FinishedJob } from '../model/finished-job.js';
 import { CommandError } from './command.js';
-import type { FinishedJob } from './finished-job.js';
 import type { Window } from './sacct.js';
 
 export interface Slice {

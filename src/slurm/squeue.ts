@@ -1,8 +1,8 @@
+import { type Job, phaseOf, reasonCode } from '../model/job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
 import { rowAllowance } from './allowance.js';
 import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
 import { filterArguments, type JobFilter } from './filter.js';
-import { type Job, phaseOf, reasonCode } from './job.js';
 import { type Keep, type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
 import { allocatedGpus, allocatedMemory, parseRequest, requestedGpus } from './tres.js';
 import {

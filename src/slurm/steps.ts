@@ -1,5 +1,5 @@
+import type { FinalUsage } from '../model/finished-job.js';
 import { maxKnown, sumKnown } from '../util/collections.js';
-import type { FinalUsage } from './finished-job.js';
 
 /** One step row of sacct. */
 export interface Step {

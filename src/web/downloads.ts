@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { Body } from '../metrics/body.js';
+import type { Body } from '../prometheus/body.js';
 import { getOrCreate } from '../util/collections.js';
 
 const MAX_RENDERINGS = 4;

@@ -1,11 +1,11 @@
-import type { CollectorContext } from '../collectors/collector.js';
-import type { CollectorStatus } from '../collectors/runner.js';
-import { headingOf, recordOf } from '../jobs/records.js';
-import { append, type Body, compress, EMPTY_PART, finish, type Part } from '../metrics/body.js';
-import { Chunks } from '../metrics/chunks.js';
-import { selectJobs } from '../snapshot/selection.js';
-import type { Snapshot } from '../snapshot/store.js';
-import { viewsOf } from '../snapshot/view.js';
+import { viewsOf } from '../assess/assess.js';
+import { selectJobs } from '../assess/selection.js';
+import { headingOf, recordOf } from '../listing/records.js';
+import { append, type Body, compress, EMPTY_PART, finish, type Part } from '../prometheus/body.js';
+import { Chunks } from '../prometheus/chunks.js';
+import type { CollectorContext } from '../runtime/collector.js';
+import type { CollectorStatus } from '../runtime/runner.js';
+import type { Snapshot } from '../runtime/store.js';
 import { forEachPaced } from '../util/pace.js';
 import { printableJson } from '../util/text.js';
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { type Body, EMPTY_PART, finish } from '../metrics/body.js';
+import { type Body, EMPTY_PART, finish } from '../prometheus/body.js';
 import { contentSecurityPolicy } from '../util/html.js';
 import { builtFile, PROGRAM } from '../util/version.js';
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline, Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
-import type { Body } from '../metrics/body.js';
+import type { Body } from '../prometheus/body.js';
 
 const PIECE_BYTES = 2 ** 16;
 

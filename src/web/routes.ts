@@ -1,5 +1,5 @@
 import type { RequestListener, ServerResponse } from 'node:http';
-import type { Body } from '../metrics/body.js';
+import type { Body } from '../prometheus/body.js';
 import { Downloads } from './downloads.js';
 import { sendBody, sendText } from './respond.js';
 

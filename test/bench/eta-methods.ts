@@ -1,4 +1,4 @@
-import { estimate, type History, observe } from '../../src/progress/eta/estimator.js';
+import { estimate, type History, observe } from '../../src/forecast/eta/estimator.js';
 import type { Trace } from './eta-trace.js';
 
 /** The remaining seconds at each row, from that row and earlier ones only. */

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { ProgressCollector } from '../../src/collectors/progress.js';
+import { ProgressCollector } from '../../src/collectors/progress/collector.js';
 import { NEVER, testContext } from '../support/context.js';
 import { inProcessReader, poolOf } from '../support/reading.js';
 import { put, scratch } from '../support/scratch.js';

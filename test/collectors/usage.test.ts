@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { viewOf } from '../../src/assess/assess.js';
 import { diagnose } from '../../src/cli/diagnosis.js';
-import { UsageCollector } from '../../src/collectors/usage.js';
-import { viewOf } from '../../src/snapshot/view.js';
+import { UsageCollector } from '../../src/collectors/usage/collector.js';
 import { NEVER, testContext } from '../support/context.js';
 import { job } from '../support/squeue-rows.js';
 

@@ -2,9 +2,9 @@
 
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { risksOf } from '../../src/assess/risks.js';
 import { JOB_TABLE } from '../../src/metrics/job-table.js';
-import { phaseOf } from '../../src/slurm/job.js';
-import { risksOf } from '../../src/snapshot/risks.js';
+import { phaseOf } from '../../src/model/job.js';
 
 export const ODD = { user: "o'b.r+i\\en", account: 'a|b(c)', name: '<script>"$user"&x=1', project: 'p.(1)' };
 

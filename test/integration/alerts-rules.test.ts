@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/metrics/catalogue.js';
-import { phaseOf } from '../../src/slurm/job.js';
+import { phaseOf } from '../../src/model/job.js';
 import { RUNNING_STATES } from '../../tools/rules/job-alert.js';
 import { DEPLOY, shipped } from '../support/alerting.js';
 

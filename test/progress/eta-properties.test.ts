@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { estimate, type History, observe, startingFrom } from '../../src/progress/eta/estimator.js';
-import { historySchema } from '../../src/progress/eta/schema.js';
+import { estimate, type History, observe, startingFrom } from '../../src/forecast/eta/estimator.js';
+import { historySchema } from '../../src/forecast/eta/schema.js';
 
 const share = fc.double({ min: 0, max: 1, noNaN: true });
 const move = fc.record({

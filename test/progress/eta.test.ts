@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { estimate, type History, observe, startingFrom } from '../../src/progress/eta/estimator.js';
-import { historySchema } from '../../src/progress/eta/schema.js';
+import { estimate, type History, observe, startingFrom } from '../../src/forecast/eta/estimator.js';
+import { historySchema } from '../../src/forecast/eta/schema.js';
 
 type Point = [at: number, fraction: number];
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MountResolver, parseMountPoints } from '../../src/progress/reader/mounts.js';
+import { MountResolver, parseMountPoints } from '../../src/reader/as-owner/mounts.js';
 import { inProcessReader } from '../support/reading.js';
 import { put, scratch } from '../support/scratch.js';
 import { job, START } from '../support/squeue-rows.js';

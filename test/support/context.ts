@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { loadConfig } from '../../src/config/load.js';
-import { Telemetry } from '../../src/metrics/telemetry.js';
-import { Store } from '../../src/snapshot/store.js';
+import { Telemetry } from '../../src/prometheus/telemetry.js';
+import { Store } from '../../src/runtime/store.js';
 import { OnceLog } from '../../src/util/log.js';
 import { START } from './squeue-rows.js';
 

@@ -1,8 +1,8 @@
+import { sourceSettings } from '../../src/collectors/progress/settings.js';
 import { loadConfig } from '../../src/config/load.js';
-import { GuardedFiles } from '../../src/progress/reader/job-files.js';
-import { MountResolver } from '../../src/progress/reader/mounts.js';
-import { sourceSettings } from '../../src/progress/settings.js';
 import { searchSources } from '../../src/progress/sources/index.js';
+import { GuardedFiles } from '../../src/reader/as-owner/job-files.js';
+import { MountResolver } from '../../src/reader/as-owner/mounts.js';
 
 /** What a reader process does with a request, in this process. */
 export function inProcessReader(flags = {}) {

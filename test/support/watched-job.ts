@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { ProgressCollector } from '../../src/collectors/progress.js';
+import { viewOf } from '../../src/assess/assess.js';
+import { ProgressCollector } from '../../src/collectors/progress/collector.js';
 import { slurmDuration } from '../../src/demo/slurm-text.js';
-import { viewOf } from '../../src/snapshot/view.js';
 import { NEVER, testContext } from './context.js';
 import { inProcessReader, poolOf } from './reading.js';
 import { scratch } from './scratch.js';

@@ -1,4 +1,4 @@
-import { STALL_GAPS, STALL_SECONDS } from '../../src/snapshot/risks.js';
+import { STALL_GAPS, STALL_SECONDS } from '../../src/assess/risks.js';
 import type { Alert } from './alert.js';
 import { IS_RUNNING, isCurrent, jobAlert } from './job-alert.js';
 import { byRecency, copy, figure, JOB, oneEach } from './promql.js';

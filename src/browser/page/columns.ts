@@ -1,4 +1,4 @@
-import type { JobRecord } from '../../jobs/listing.js';
+import type { JobRecord } from '../../listing/listing.js';
 import {
   etaText,
   isWaiting,
@@ -9,7 +9,7 @@ import {
   passesLimit,
   percentText,
   timeText,
-} from '../../jobs/wording.js';
+} from '../../listing/wording.js';
 import { element } from '../dom.js';
 
 type Content = (Node | string)[];

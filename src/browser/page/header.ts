@@ -1,4 +1,4 @@
-import type { CollectorRecord, Listing } from '../../jobs/listing.js';
+import type { CollectorRecord, Listing } from '../../listing/listing.js';
 import { element, find } from '../dom.js';
 
 const STATE_WORDS: Record<string, string> = { failed: 'failing', waiting: 'waiting', unsupported: 'off' };

@@ -1,5 +1,5 @@
-import type { JobRecord } from '../../jobs/listing.js';
-import { atRiskFirst, isWaiting } from '../../jobs/wording.js';
+import type { JobRecord } from '../../listing/listing.js';
+import { atRiskFirst, isWaiting } from '../../listing/wording.js';
 import { COLUMNS } from './columns.js';
 
 export const GROUPS: Readonly<Record<string, (job: JobRecord) => boolean>> = {

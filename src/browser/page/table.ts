@@ -1,4 +1,4 @@
-import type { JobRecord, Listing } from '../../jobs/listing.js';
+import type { JobRecord, Listing } from '../../listing/listing.js';
 import { element, find } from '../dom.js';
 import { COLUMNS } from './columns.js';
 import { type Choice, GROUPS, matching, ordered, readChoice, storeChoice } from './selection.js';

@@ -1,5 +1,5 @@
+import { isReadFailure } from '../../model/outcomes.js';
 import { fractionOf } from '../fraction.js';
-import { isReadFailure } from '../outcomes.js';
 import { type FileSpec, type Finding, type JobFiles, TAIL_BYTES } from '../sources/source.js';
 import type { SisyphusLayout } from './layout.js';
 import { parseEpochsInLog, parseFinishedEpochs } from './returnn.js';

@@ -1,6 +1,6 @@
+import { isReadFailure } from '../../model/outcomes.js';
 import { textToBytes } from '../../util/text.js';
 import type { ParsedFraction } from '../fraction.js';
-import { isReadFailure } from '../outcomes.js';
 import { type SisyphusLayout, sisyphusLayout } from '../sisyphus/layout.js';
 import { parseInfo, parsePercentDone, parseSubmitLog, type Submission } from '../sisyphus/records.js';
 import { parseReturnnConfig } from '../sisyphus/returnn.js';

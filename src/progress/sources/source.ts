@@ -1,8 +1,8 @@
+import type { Job } from '../../model/job.js';
+import type { Problem } from '../../model/outcomes.js';
 import type { PatternJob } from '../../slurm/file-pattern.js';
-import type { Job } from '../../slurm/job.js';
 import type { Bytes } from '../../util/text.js';
 import type { ParsedFraction } from '../fraction.js';
-import type { Problem } from '../outcomes.js';
 
 /** The `source` label. */
 export const SOURCE_NAMES = ['file', 'comment', 'sisyphus', 'log'] as const;

@@ -1,7 +1,7 @@
 import { Counter, Gauge, Registry } from 'prom-client';
+import { type JobView, viewsOf } from '../../../src/assess/assess.js';
 import { JOB_TABLE } from '../../../src/metrics/job-table.js';
-import { writeTable } from '../../../src/metrics/writer.js';
-import { type JobView, viewsOf } from '../../../src/snapshot/view.js';
+import { writeTable } from '../../../src/prometheus/writer.js';
 import { atLeast, type Figure, inTurns, short } from './figures.js';
 import { simulate } from './simulation.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { JobsCollector } from '../../../src/collectors/jobs.js';
+import { JobsCollector } from '../../../src/collectors/jobs/index.js';
 import { createCommandRunner, slurmEnvironment } from '../../../src/slurm/command.js';
 import { randomDelimiter } from '../../../src/slurm/rows.js';
 import { squeueArguments } from '../../../src/slurm/squeue.js';

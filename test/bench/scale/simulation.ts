@@ -1,6 +1,5 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { pino } from 'pino';
-import type { CollectorContext } from '../../../src/collectors/collector.js';
 import { createCollectors } from '../../../src/collectors/index.js';
 import { loadConfig } from '../../../src/config/load.js';
 import type { SettingKey } from '../../../src/config/settings.js';
@@ -9,9 +8,10 @@ import type { Demo } from '../../../src/demo/cluster.js';
 import { SimulatedFiles } from '../../../src/demo/files.js';
 import { simulatedRecords } from '../../../src/demo/records.js';
 import { createDemo } from '../../../src/demo/start.js';
-import { Telemetry } from '../../../src/metrics/telemetry.js';
+import { Telemetry } from '../../../src/prometheus/telemetry.js';
+import type { CollectorContext } from '../../../src/runtime/collector.js';
+import { Store } from '../../../src/runtime/store.js';
 import type { RunCommand } from '../../../src/slurm/command.js';
-import { Store } from '../../../src/snapshot/store.js';
 import type { Clock } from '../../../src/util/clock.js';
 import { OnceLog } from '../../../src/util/log.js';
 

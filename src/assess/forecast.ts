@@ -1,0 +1,29 @@
+import type { Progress } from '../collectors/progress/tracker.js';
+import { estimate } from '../forecast/eta/estimator.js';
+import type { Job } from '../model/job.js';
+
+/** All in seconds of running time. */
+export interface Forecast {
+  readonly remaining: number | undefined;
+  /** Elapsed + remaining − limit. Negative is time to spare. */
+  readonly overrun: number | undefined;
+  /** As of the last good read. */
+  readonly stalled: number;
+  readonly interval: number | undefined;
+}
+
+function tenths(seconds: number | undefined): number | undefined {
+  return seconds === undefined ? undefined : Math.round(seconds * 10) / 10;
+}
+
+/** `oldest` is the steady time before which a read no longer vouches for a running job. */
+export function forecastOf(job: Job, progress: Progress | undefined, oldest: number): Forecast | undefined {
+  const timeline = progress?.timeline;
+  if (!timeline || job.elapsed === undefined || job.phase === 'ending') return undefined;
+  if (job.phase === 'running' && (progress.readAt ?? 0) < oldest) return undefined;
+  const { remaining, interval } = estimate(timeline.history, Math.max(job.elapsed, timeline.readAt));
+  const overrun =
+    remaining === undefined || job.timeLimit === undefined ? undefined : job.elapsed + remaining - job.timeLimit;
+  const stalled = tenths(Math.max(timeline.readAt - timeline.advancedAt, 0)) ?? 0;
+  return { remaining: tenths(remaining), overrun: tenths(overrun), stalled, interval: tenths(interval) };
+}

@@ -1,0 +1,52 @@
+import type { FinishedJob } from '../../model/finished-job.js';
+import { forEachPaced } from '../../util/pace.js';
+
+const MAX_ATTEMPTS = 100_000;
+
+export interface News {
+  /** The attempt has not been counted yet. */
+  readonly outcome: boolean;
+  /** Its steps' figures are complete for the first time. */
+  readonly usage: boolean;
+}
+
+/** The attempts that have been counted and that sacct may list again. */
+export class Counted {
+  /** End time by attempt. It is negative while the attempt's usage is still to come. */
+  readonly ends: Map<string, number>;
+  readonly #limit: number;
+
+  constructor(stored: Iterable<readonly [string, number]> = [], limit: number = MAX_ATTEMPTS) {
+    this.ends = new Map(stored);
+    this.#limit = limit;
+  }
+
+  add({ attempt, endTime, hasOpenSteps }: FinishedJob): News {
+    const before = this.ends.get(attempt);
+    const hadUsage = before !== undefined && before > 0;
+    // Requeuing a job that has ended can move its end, and it must be remembered for the later one.
+    const end = Math.max(endTime, Math.abs(before ?? 0));
+    this.ends.set(attempt, hadUsage || !hasOpenSteps ? end : -end);
+    return { outcome: before === undefined, usage: !hadUsage && !hasOpenSteps };
+  }
+
+  /** Forgets what ended before `oldest`, and more if there is too much. Returns the second after the last end it forgot, or 0. */
+  async forget(oldest: number): Promise<number> {
+    let before = oldest;
+    if (this.ends.size > this.#limit) {
+      const sorted = new Float64Array(this.ends.size);
+      let index = 0;
+      await forEachPaced(this.ends.values(), (end) => {
+        sorted[index++] = Math.abs(end);
+      });
+      before = Math.max(before, (sorted.sort()[this.ends.size - this.#limit - 1] ?? 0) + 1);
+    }
+    let forgotten = 0;
+    await forEachPaced(this.ends, ([attempt, end]) => {
+      if (Math.abs(end) >= before) return;
+      this.ends.delete(attempt);
+      forgotten = Math.max(forgotten, Math.abs(end) + 1);
+    });
+    return forgotten;
+  }
+}

@@ -1,0 +1,84 @@
+import { isResumable } from '../../assess/assess.js';
+import { attemptKey, type FinishedJob } from '../../model/finished-job.js';
+import { commentSaysResumable } from '../../progress/sources/comment.js';
+import type { Snapshot } from '../../runtime/store.js';
+import { fairShare } from '../../util/fair-share.js';
+import { forEachPaced } from '../../util/pace.js';
+
+export interface FinishedView {
+  readonly job: FinishedJob;
+  /** Running out of time is routine for it. */
+  readonly resumable: boolean;
+}
+
+/** Bounds what is kept about jobs that have no series. */
+const MAX_REMEMBERED = 200_000;
+const SISYPHUS_TRAINING = /(?:^|\.)Returnn\w*Training\w*\.\w+\.run$/;
+
+/** Slurm's kills come first, because the alerts depend on them. */
+function urgency({ state, outOfMemory }: FinishedJob): number {
+  if (outOfMemory || state === 'timeout') return 2;
+  return state === 'completed' || state === 'cancelled' || state === 'requeued' ? 0 : 1;
+}
+
+function failedFirst(a: FinishedJob, b: FinishedJob): number {
+  return urgency(b) - urgency(a) || b.endTime - a.endTime || a.rawId - b.rawId;
+}
+
+/** Drops the entries before `oldest`, and the first added of those past the limit. */
+function expire(times: Map<string, number>, oldest: number): Promise<void> {
+  return forEachPaced(times, ([key, time]) => (time < oldest || times.size > MAX_REMEMBERED) && times.delete(key));
+}
+
+/** The finished jobs that have series of their own: the latest attempt of each, until its retention is over. */
+export class RecentJobs {
+  /** When each attempt was last seen running as a resumable one. sacct seldom keeps what shows that. */
+  readonly resumable: Map<string, number>;
+  readonly #cap: number;
+  /** By id, also of the jobs past the cap. */
+  readonly #ends = new Map<string, number>();
+  #kept = new Map<string, FinishedJob>();
+
+  constructor(cap: number, resumable: Iterable<readonly [string, number]> = []) {
+    this.#cap = cap;
+    this.resumable = new Map(resumable);
+  }
+
+  get views(): FinishedView[] {
+    return [...this.#kept.values()].map((job) => ({
+      job,
+      resumable:
+        this.resumable.has(job.attempt) || commentSaysResumable(job.comment) || SISYPHUS_TRAINING.test(job.name),
+    }));
+  }
+
+  get omitted(): number {
+    return Math.max(this.#ends.size - this.#kept.size, 0);
+  }
+
+  watch({ queue, progress }: Snapshot, now: number): Promise<void> {
+    return forEachPaced(queue?.jobs ?? [], (job) => {
+      if (job.phase === 'pending' || !isResumable(job, progress?.jobs.get(job.attempt))) return;
+      this.resumable.set(attemptKey(job.rawId, job.submitTime ?? 0), now);
+    });
+  }
+
+  /** Takes in `jobs`, and lets go of all that ended before `oldest`. */
+  async update(jobs: readonly FinishedJob[], oldest: number): Promise<void> {
+    await forEachPaced(jobs, (job) => {
+      const latest = this.#ends.get(job.id) ?? oldest;
+      if (job.endTime < latest) return;
+      if (job.endTime === latest && job.submitTime < (this.#kept.get(job.id)?.submitTime ?? 0)) return;
+      this.#ends.set(job.id, job.endTime);
+      this.#kept.set(job.id, job);
+    });
+    await expire(this.#ends, oldest);
+    const current = [...this.#kept.values()].filter(({ endTime }) => endTime >= oldest);
+    const kept = await fairShare(current, this.#cap, ({ user }) => user, failedFirst);
+    this.#kept = new Map(kept.map((job) => [job.id, job]));
+  }
+
+  forgetResumable(oldest: number): Promise<void> {
+    return expire(this.resumable, oldest);
+  }
+}

@@ -1,0 +1,75 @@
+import { firstPartition, type Job } from '../../model/job.js';
+import { getOrCreate } from '../../util/collections.js';
+import { forEachPaced } from '../../util/pace.js';
+
+/** Stands for the accounts past a limit. Where associations are not enforced, users can make them up. */
+export const OTHER = '(other)';
+const MAX_ACCOUNTS_PER_USER = 100;
+
+export interface QueueTotal {
+  readonly state: string;
+  readonly partition: string;
+  readonly account: string;
+  readonly user: string;
+  jobs: number;
+  gpus: number;
+  /** Undefined while no job of the group has a known value. */
+  cpus: number | undefined;
+  memory: number | undefined;
+}
+
+export interface PendingTotal {
+  readonly partition: string;
+  readonly reason: string;
+  jobs: number;
+}
+
+export interface Totals {
+  readonly queue: readonly QueueTotal[];
+  readonly pending: readonly PendingTotal[];
+}
+
+/** By user. The accounts of the oldest jobs come first, so that the same ones keep their series from poll to poll. */
+async function shownAccounts(jobs: readonly Job[]): Promise<Map<string, Set<string>>> {
+  const oldest = new Map<string, Map<string, number>>();
+  await forEachPaced(jobs, ({ user, account, rawId }) => {
+    const own = getOrCreate(oldest, user, () => new Map<string, number>());
+    own.set(account, Math.min(own.get(account) ?? rawId, rawId));
+  });
+  const shown = new Map<string, Set<string>>();
+  await forEachPaced(oldest, ([user, own]) => {
+    const first = [...own].sort(([, a], [, b]) => a - b).slice(0, MAX_ACCOUNTS_PER_USER);
+    shown.set(user, new Set(first.map(([account]) => account)));
+  });
+  return shown;
+}
+
+/** Each array task counts. A job that is pending in several partitions counts once, in the first. */
+export async function totalsOf(jobs: readonly Job[]): Promise<Totals> {
+  const queue = new Map<string, QueueTotal>();
+  const pending = new Map<string, PendingTotal>();
+  const shown = await shownAccounts(jobs);
+  await forEachPaced(jobs, (job) => {
+    const { state, user, reason } = job;
+    const account = shown.get(user)?.has(job.account) ? job.account : OTHER;
+    const partition = firstPartition(job);
+    const count = job.pendingTasks?.count ?? 1;
+    const total = getOrCreate(queue, `${state}\0${partition}\0${account}\0${user}`, () => ({
+      state,
+      partition,
+      account,
+      user,
+      jobs: 0,
+      gpus: 0,
+      cpus: undefined,
+      memory: undefined,
+    }));
+    total.jobs += count;
+    total.gpus += count * job.gpus;
+    if (job.cpus !== undefined) total.cpus = (total.cpus ?? 0) + count * job.cpus;
+    if (job.memory !== undefined) total.memory = (total.memory ?? 0) + count * job.memory;
+    if (job.phase !== 'pending') return;
+    getOrCreate(pending, `${partition}\0${reason}`, () => ({ partition, reason, jobs: 0 })).jobs += count;
+  });
+  return { queue: [...queue.values()], pending: [...pending.values()] };
+}

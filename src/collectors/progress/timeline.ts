@@ -1,0 +1,71 @@
+import { type History, observe, startingFrom } from '../../forecast/eta/estimator.js';
+import type { Job } from '../../model/job.js';
+import type { Reading } from '../../progress/sources/source.js';
+
+/** When a read took place, relative to the squeue poll that listed the job. */
+export interface Moment {
+  /** Unix time of the poll. */
+  readonly polled: number;
+  /** Seconds from the poll to the read. */
+  readonly delay: number;
+}
+
+/** A job's readings on the clock of its own running time. It is part of the stored format. */
+export interface Timeline {
+  /** Which source and bar the readings are from. */
+  readonly series: string;
+  readonly history: History;
+  readonly fraction: number;
+  /** Running time of the last advance, and of the last good read. */
+  readonly advancedAt: number;
+  readonly readAt: number;
+  /** The Unix time at which the job would have started, had it never been suspended. */
+  readonly origin: number;
+  /** Nobody knows when the one value so far was written, so it starts the stall clock but gives no rate. */
+  readonly isUntimed: boolean;
+}
+
+/** Slurm gives whole seconds, and takes a moment to answer. A smaller shift than this is not a suspension. */
+const JITTER = 3;
+/** NFS can hide a write for this long. A file time further back than that comes from a clock that is wrong. */
+const ATTRIBUTE_CACHE = 60;
+
+export function runningTimeAt(job: Job, { delay }: Moment): number | undefined {
+  return job.elapsed === undefined ? undefined : job.elapsed + (job.phase === 'running' ? delay : 0);
+}
+
+/** Adds a reading, timed by when it was written rather than when it was read. */
+export function extend(
+  last: Timeline | undefined,
+  source: string,
+  reading: Reading,
+  job: Job,
+  moment: Moment,
+): Timeline | undefined {
+  const running = runningTimeAt(job, moment);
+  if (running === undefined || job.elapsed === undefined) return last;
+  const series = `${source}:${reading.series ?? ''}`;
+  const before = last?.series === series ? last : undefined;
+  const readAt = Math.max(running, before?.readAt ?? 0);
+  const measured = moment.polled - job.elapsed;
+  const origin =
+    [before?.origin, job.startTime].find((known) => known && Math.abs(known - measured) <= JITTER) ?? measured;
+  const { fraction, baseline } = reading;
+  if (before?.fraction === fraction) return { ...before, readAt, origin };
+
+  const isFuture = (reading.writtenAt ?? 0) > moment.polled + moment.delay + JITTER;
+  const writtenAt = isFuture ? undefined : reading.writtenAt;
+  // A comment is as new as the poll that brought it.
+  let at = source === 'comment' ? job.elapsed : readAt;
+  // At first sight the write may lie before a suspension. Counting from the real start errs towards "recent".
+  if (writtenAt !== undefined) at = Math.min(writtenAt - (before ? origin : (job.startTime ?? origin)), readAt + 1);
+  if (before && at < before.readAt - (origin === before.origin ? ATTRIBUTE_CACHE : JITTER)) at = readAt;
+  at = Math.max(at, before?.advancedAt ?? 0);
+
+  let history = before?.isUntimed ? undefined : before?.history;
+  if (!before && baseline !== undefined && baseline <= fraction) history = startingFrom(baseline);
+  // Written before this attempt, as a resumed training's list of epochs is: that is where it started from.
+  if (!before && at === 0 && writtenAt !== undefined) history = startingFrom(fraction);
+  const isUntimed = !before && writtenAt === undefined && history === undefined;
+  return { series, history: observe(history, at, fraction), fraction, advancedAt: at, readAt, origin, isUntimed };
+}

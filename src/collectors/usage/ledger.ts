@@ -1,0 +1,85 @@
+import type { Job } from '../../model/job.js';
+import type { StepUsage } from '../../slurm/sstat.js';
+import { maxKnown, sumKnown } from '../../util/collections.js';
+
+/** A whole job's use, over all its steps, tasks and nodes. */
+export interface Usage {
+  /** Unix time. */
+  readonly timestamp: number;
+  /** Steady time. */
+  readonly sampledAt: number;
+  readonly memoryUsed: number | undefined;
+  readonly memoryPeak: number | undefined;
+  readonly memoryTaskPeak: number | undefined;
+  readonly cpuSeconds: number | undefined;
+  readonly cpuUtilization: number | undefined;
+  readonly gpuUtilization: number | undefined;
+  readonly gpuMemory: number | undefined;
+}
+
+/** Steps remembered one by one. A job may run millions, so older ones become a single sum. */
+const REMEMBERED_STEPS = 64;
+/** Slurm reports CPU time in whole seconds, so a shorter window would be mostly rounding. */
+const SHORTEST_CPU_WINDOW = 10;
+
+/** Adds up one job's samples. sstat forgets a step when it ends; the peaks and the CPU time here do not. */
+export class UsageLedger {
+  latest: Usage | undefined;
+  readonly #cpuOfStep = new Map<string, number>();
+  #cpuOfOldSteps: number | undefined;
+  #window: { readonly at: number; readonly cpuSeconds: number; readonly steps: readonly string[] } | undefined;
+
+  record(job: Job, steps: ReadonlyMap<string, StepUsage>, timestamp: number, sampledAt: number): void {
+    const all = (field: keyof StepUsage): (number | undefined)[] => [...steps.values()].map((step) => step[field]);
+    const memoryUsed = sumKnown(all('memory'));
+    if (memoryUsed === undefined && sumKnown(all('cpuSeconds')) === undefined) return;
+    const memoryTaskPeak = maxKnown([this.latest?.memoryTaskPeak, ...all('taskPeak')]);
+    const cpuSeconds = this.#addCpu(steps);
+    // Where GPU use is gathered, jobs without a GPU report zeros.
+    const gpuPercent = job.gpus > 0 ? sumKnown(all('gpuPercent')) : undefined;
+    this.latest = {
+      timestamp,
+      sampledAt,
+      memoryUsed,
+      memoryPeak: maxKnown([this.latest?.memoryPeak, memoryUsed, memoryTaskPeak]),
+      memoryTaskPeak,
+      cpuSeconds,
+      cpuUtilization: this.#cpuUtilization(job, steps, cpuSeconds, sampledAt),
+      gpuUtilization: gpuPercent === undefined ? undefined : gpuPercent / 100 / job.gpus,
+      gpuMemory: job.gpus > 0 ? sumKnown(all('gpuMemory')) : undefined,
+    };
+  }
+
+  /** The job is not running, so the time until its next sample must not count as idle. */
+  pause(): void {
+    this.#window = undefined;
+  }
+
+  #addCpu(steps: ReadonlyMap<string, StepUsage>): number | undefined {
+    for (const [name, { cpuSeconds }] of steps) {
+      if (cpuSeconds !== undefined) this.#cpuOfStep.set(name, Math.max(cpuSeconds, this.#cpuOfStep.get(name) ?? 0));
+    }
+    for (const [name, cpuSeconds] of this.#cpuOfStep) {
+      if (this.#cpuOfStep.size <= steps.size + REMEMBERED_STEPS) break;
+      if (steps.has(name)) continue;
+      this.#cpuOfOldSteps = sumKnown([this.#cpuOfOldSteps, cpuSeconds]);
+      this.#cpuOfStep.delete(name);
+    }
+    return sumKnown([this.#cpuOfOldSteps, ...this.#cpuOfStep.values()]);
+  }
+
+  #cpuUtilization(
+    job: Job,
+    steps: ReadonlyMap<string, StepUsage>,
+    cpuSeconds: number | undefined,
+    at: number,
+  ): number | undefined {
+    const window = this.#window;
+    if (cpuSeconds === undefined || !job.cpus) return undefined;
+    if (window && at - window.at < SHORTEST_CPU_WINDOW) return this.latest?.cpuUtilization;
+    this.#window = { at, cpuSeconds, steps: [...steps.keys()] };
+    // What a step used between its last sample and its end is not known.
+    if (!window?.steps.every((name) => steps.has(name))) return undefined;
+    return (cpuSeconds - window.cpuSeconds) / (at - window.at) / job.cpus;
+  }
+}

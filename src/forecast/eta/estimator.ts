@@ -1,0 +1,110 @@
+import type { History } from '../../model/eta-history.js';
+import { addGap, NO_GAPS } from './gaps.js';
+import { addAdvance, firstPace, forecast, measuredGain } from './pace.js';
+import { paceOf, type Span } from './spans.js';
+
+export type { History };
+
+export interface Estimate {
+  /** Seconds of running time left, or undefined with too little evidence. */
+  readonly remaining: number | undefined;
+  /** Running time since the last advance, or since the first value. */
+  readonly stalled: number;
+  /** The longest gap between advances that is usual for this job. */
+  readonly interval: number | undefined;
+}
+
+/** Progress this many times faster than the job's work was skipped, not done. */
+const LEAP = 10;
+/** A step back of up to this much is taken for writers that disagree, not for work that is done again. */
+const WOBBLE = 0.02;
+/** Measured progress after which the opening no longer counts. */
+const OPENING_FADE = 0.02;
+/** Smaller differences are rounding, and dividing by them could overflow. */
+const MIN_GAIN = 1e-12;
+const MIN_SECONDS = 1e-9;
+
+/** For an attempt that is known to have been at `fraction` at running time 0. */
+export function startingFrom(fraction: number): History {
+  return { ...begin(0, fraction), anchored: true };
+}
+
+/** `at` is the attempt's running time when `fraction` was written. An unchanged value returns `history` itself. */
+export function observe(history: History | undefined, at: number, fraction: number): History {
+  if (!history) return begin(at, fraction);
+  if (Math.abs(fraction - history.fraction) < MIN_GAIN && (fraction < 1 || history.fraction === 1)) return history;
+
+  const now = Math.max(at, history.at);
+  const next = fraction > history.fraction ? advance(history, now, fraction) : stepBack(history, now, fraction);
+  const pace = expectedPace(next);
+  if (pace === undefined) return next;
+
+  const left = 1 - fraction;
+  const stride = next.pace?.stride ?? next.opening?.gain ?? 0;
+  return { ...next, outlook: [pace * left, pace * Math.min(stride, left)] };
+}
+
+export function estimate(history: History, elapsed: number): Estimate {
+  return {
+    remaining: remainingAt(history, elapsed),
+    stalled: Math.max(0, elapsed - history.advancedAt),
+    interval: history.gaps[0] || (history.anchored ? history.opening?.seconds : undefined),
+  };
+}
+
+function remainingAt({ fraction, outlook, at }: History, elapsed: number): number | undefined {
+  if (fraction >= 1) return 0;
+  if (!outlook) return undefined;
+  return Math.max(0, outlook[0] - Math.min(Math.max(0, elapsed - at), outlook[1]));
+}
+
+function begin(at: number, fraction: number): History {
+  return { fraction, at, advancedAt: at, mark: [at, fraction], anchored: false, gaps: NO_GAPS };
+}
+
+function advance(history: History, at: number, fraction: number): History {
+  const { opening, pace, mark } = history;
+  const moved: History = { ...history, fraction, at, advancedAt: at };
+  const span: Span = { seconds: at - mark[0], gain: fraction - mark[1] };
+  if (span.gain < MIN_GAIN) return moved;
+  if (isLeap(history, span)) return { ...begin(at, fraction), opening: span };
+
+  const marked: History = { ...moved, mark: [at, fraction] };
+  if (span.seconds < MIN_SECONDS) return withLateGain(marked, span.gain);
+  if (!opening) return { ...marked, opening: span };
+
+  const next = pace ? addAdvance(pace, span) : firstPace(span);
+  return { ...marked, pace: next, gaps: addGap(history.gaps, at - history.advancedAt, span.gain, measuredGain(next)) };
+}
+
+/** A job that works in bursts is as fast at times, but one burst does not outweigh all that came before it. */
+function isLeap({ pace, fraction }: History, span: Span): boolean {
+  if (!pace || span.gain <= 2 * measuredGain(pace)) return false;
+  return paceOf(span) * LEAP < forecast(pace, 1 - fraction);
+}
+
+/** A second value with the same time belongs to the advance before it. */
+function withLateGain(history: History, gain: number): History {
+  const { opening, pace } = history;
+  const grown = (span: Span): Span => ({ seconds: span.seconds, gain: span.gain + gain });
+  if (pace) return { ...history, pace: { ...pace, newest: grown(pace.newest) } };
+  return opening ? { ...history, opening: grown(opening) } : history;
+}
+
+function stepBack(history: History, at: number, fraction: number): History {
+  const peak = history.mark[1];
+  // A job that starts over may be in another phase, whose speed is unknown.
+  if (!history.opening || fraction < peak / 2) return begin(at, fraction);
+  return { ...history, fraction, at, mark: peak - fraction > WOBBLE ? [at, fraction] : history.mark };
+}
+
+function expectedPace({ anchored, opening, pace, fraction }: History): number | undefined {
+  const known = anchored ? opening : undefined;
+  if (!pace) return known && paceOf(known);
+
+  const measured = forecast(pace, 1 - fraction);
+  if (!known || paceOf(known) * LEAP < measured) return measured;
+  // A job first seen after hours has an opening that says more than its next few seconds do.
+  const weight = Math.max(0, 1 - measuredGain(pace) / Math.min(known.gain, OPENING_FADE));
+  return weight * paceOf(known) + (1 - weight) * measured;
+}

@@ -1,0 +1,91 @@
+import type { Config } from '../config/settings.js';
+import type { Job } from '../model/job.js';
+import { OUTCOMES } from '../model/outcomes.js';
+import type { SourceFinding } from '../progress/sources/index.js';
+import { SOURCE_NAMES } from '../progress/sources/source.js';
+import { expandFilePattern } from '../slurm/file-pattern.js';
+import { type Bytes, bytesToText, textToBytes } from '../util/text.js';
+import type { JobRecord } from './listing.js';
+import { etaText, isWaiting, nameOf, notesOf, percentText } from './wording.js';
+
+/** What a look at the job's files found. */
+export interface Search {
+  readonly job: Job;
+  readonly findings: readonly SourceFinding[];
+  readonly config: Config;
+}
+
+const DEFAULT_FILE = 'slurm-%j.progress';
+const PLACEHOLDERS: Record<string, string> = {
+  '%j': 'SLURM_JOB_ID',
+  '%A': 'SLURM_ARRAY_JOB_ID',
+  '%a': 'SLURM_ARRAY_TASK_ID',
+  '%u': 'USER',
+  '%x': 'SLURM_JOB_NAME',
+};
+
+/** The line that makes a job write the file that the exporter looks for. */
+export function reportingLine(pattern: string = DEFAULT_FILE): string {
+  const path = pattern
+    .replace(/["$`\\]/g, '\\$&')
+    .replace(/(%[jAaux])(\w?)/g, (_, key: string, next: string) =>
+      next ? `\${${PLACEHOLDERS[key]}}${next}` : `$${PLACEHOLDERS[key]}`,
+    );
+  return `echo "$done/$total" > "${path}"`;
+}
+
+function sourceLines({ findings, config }: Search): string[] {
+  return SOURCE_NAMES.flatMap((source) => {
+    const line = (text: string): string => `  ${source.padEnd(9)} ${text}`;
+    const own = findings.filter((finding) => finding.source === source);
+    if (!config[`progress.source.${source}`]) return line(`switched off by --no-progress.source.${source}`);
+    if (own.length === 0) return line(findings.at(-1)?.outcome === 'ok' ? 'not needed' : 'not tried');
+    return own.map(({ path, outcome }) =>
+      line(path === undefined ? OUTCOMES[outcome] : `${bytesToText(path)}: ${OUTCOMES[outcome]}`),
+    );
+  });
+}
+
+function etaLine(job: JobRecord): string {
+  if (job.estimated_remaining_seconds !== null) {
+    return `${etaText(job)}${job.progress_source === 'log' ? '; a log may show only one phase of the job' : ''}`;
+  }
+  if (job.progress_ratio === null) return 'none, because there is no progress';
+  if (job.progress_stalled_seconds === null) return 'none, because its progress could not be read just now';
+  return 'too little history: it must be seen to advance twice, by `jobs --watch` or by a running daemon';
+}
+
+function adviceFor(search: Search | undefined): string[] {
+  if (search?.findings.some(({ outcome }) => outcome === 'not_permitted')) return [];
+  if (search && !search.config['progress.source.file']) {
+    return [
+      '',
+      'To report progress, add this to the job script:',
+      '  scontrol update JobId=$SLURM_JOB_ID Comment="progress=$done/$total"',
+    ];
+  }
+  const [pattern = DEFAULT_FILE] = search?.config['progress.file'] ?? [];
+  const path: Bytes | undefined = search && expandFilePattern(textToBytes(pattern), search.job);
+  return [
+    '',
+    'To report progress, add this to the job script, where it has done some of its work:',
+    `  ${reportingLine(pattern)}`,
+    ...(path === undefined ? [] : [`For this job that must be ${bytesToText(path)}, also after a cd.`]),
+  ];
+}
+
+/** Why the job has the progress and the ETA that it has. Without `search`, it is what a daemon knows. */
+export function explain(job: JobRecord, search: Search | undefined): string[] {
+  const notes = notesOf(job).filter((note) => !search || note !== job.progress_problem);
+  const title = `Job ${job.job_id} (${nameOf(job)}) of ${job.user} is ${[job.state, ...notes].join('; ')}.`;
+  if (isWaiting(job)) return [title, 'Progress is read once it runs.', ...adviceFor(search).slice(0, 3)];
+  const hasProgress = job.progress_ratio !== null;
+  return [
+    title,
+    '',
+    `Progress: ${hasProgress ? `[${percentText(job.progress_ratio)}], from the source ${job.progress_source}` : 'none'}`,
+    ...(search ? sourceLines(search) : ['  Without --url, this also shows each place that is tried.']),
+    `ETA: ${etaLine(job)}`,
+    ...(hasProgress ? [] : adviceFor(search)),
+  ];
+}

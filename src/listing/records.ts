@@ -1,0 +1,82 @@
+import type { JobView } from '../assess/assess.js';
+import { describeScope, resolveScope } from '../config/scope.js';
+import { OUTCOMES } from '../model/outcomes.js';
+import type { CollectorContext } from '../runtime/collector.js';
+import type { CollectorStatus } from '../runtime/runner.js';
+import type { Snapshot } from '../runtime/store.js';
+import { VERSION } from '../util/version.js';
+import type { Heading, JobRecord } from './listing.js';
+
+export function recordOf({ job, progress, forecast, usage, experiment, resumable, risks }: JobView): JobRecord {
+  const isPending = job.phase === 'pending';
+  return {
+    job_id: job.id,
+    raw_id: job.rawId,
+    name: job.name,
+    alias: progress?.sisyphus?.alias ?? null,
+    user: job.user,
+    account: job.account,
+    partition: job.partition,
+    qos: job.qos,
+    state: job.state,
+    reason: job.reason === 'None' ? null : job.reason,
+    nodelist: job.nodeList || null,
+    pending_tasks: job.pendingTasks?.exact ? job.pendingTasks.count : null,
+    priority: job.priority ?? null,
+    restarts: job.restarts ?? null,
+    nodes: job.nodes ?? null,
+    cpus: job.cpus ?? null,
+    gpus: job.gpus,
+    submit_timestamp_seconds: job.submitTime ?? null,
+    start_timestamp_seconds: isPending ? null : (job.startTime ?? null),
+    expected_start_timestamp_seconds: isPending ? (job.startTime ?? null) : null,
+    elapsed_seconds: job.elapsed ?? null,
+    time_limit_seconds: job.timeLimit ?? null,
+    progress_ratio: progress?.fraction ?? null,
+    progress_source: progress?.source ?? null,
+    progress_problem: progress?.problem ? `${progress.problem.source}: ${OUTCOMES[progress.problem.outcome]}` : null,
+    progress_stalled_seconds: forecast?.stalled ?? null,
+    progress_interval_seconds: forecast?.interval ?? null,
+    estimated_remaining_seconds: forecast?.remaining ?? null,
+    projected_overrun_seconds: forecast?.overrun ?? null,
+    memory_requested_bytes: job.memory ?? null,
+    memory_used_bytes: usage?.memoryUsed ?? null,
+    memory_peak_bytes: usage?.memoryPeak ?? null,
+    memory_task_peak_bytes: usage?.memoryTaskPeak ?? null,
+    cpu_seconds: usage?.cpuSeconds ?? null,
+    cpu_utilization_ratio: usage?.cpuUtilization ?? null,
+    gpu_utilization_ratio: usage?.gpuUtilization ?? null,
+    gpu_memory_used_bytes: usage?.gpuMemory ?? null,
+    usage_timestamp_seconds: usage?.timestamp ?? null,
+    project: experiment?.project || null,
+    mongo_id: experiment?.mongoId || null,
+    git_issue_id: experiment?.gitIssueId || null,
+    script_id: experiment?.scriptId || null,
+    resumable,
+    risks,
+  };
+}
+
+export function headingOf(
+  { config, caller }: Pick<CollectorContext, 'config' | 'caller'>,
+  { site, queue }: Snapshot,
+  statuses: readonly CollectorStatus[],
+  omitted: number,
+): Heading {
+  return {
+    omitted_jobs: omitted,
+    polled_timestamp_seconds: queue ? Math.floor(queue.timestamp) : null,
+    interval_seconds: Math.min(config['collector.jobs.interval'], config['collector.progress.interval']),
+    version: VERSION,
+    demo: config.demo,
+    cluster: site?.clusterName ?? null,
+    scope: describeScope(resolveScope(config, caller, site)),
+    collectors: statuses.map(({ name, state, detail, duration, lastSuccess }) => ({
+      name,
+      state,
+      detail: detail ?? null,
+      duration_seconds: duration,
+      last_success_timestamp_seconds: lastSuccess ?? null,
+    })),
+  };
+}

@@ -1,0 +1,84 @@
+import type { TaskCount } from '../slurm/values.js';
+import type { Bytes } from '../util/text.js';
+
+/** Slurm's many states, by what they mean for a monitor. */
+export type Phase = 'pending' | 'starting' | 'running' | 'suspended' | 'ending';
+
+/** One row of squeue. Times are in seconds, memory in bytes; undefined means that Slurm does not say. */
+export interface Job {
+  /** What users type: `123`, `123_4` or `123+1`. */
+  readonly id: string;
+  /** The number that sstat and `%j` use. */
+  readonly rawId: number;
+  /** Differs for each run of a requeued job, and for an id that is used again. */
+  readonly attempt: string;
+  /** The job's own number outside an array. */
+  readonly arrayJobId: number;
+  readonly arrayTaskId: number | undefined;
+  /** Set on the one entry that an array's unstarted tasks share. */
+  readonly pendingTasks: TaskCount | undefined;
+  readonly user: string;
+  readonly uid: number;
+  readonly gid: number | undefined;
+  readonly name: string;
+  readonly account: string;
+  /** A comma list while the job is pending in several. */
+  readonly partition: string;
+  readonly qos: string;
+  /** In lower case. */
+  readonly state: string;
+  readonly phase: Phase;
+  /** Slurm's code word, or `Other`. */
+  readonly reason: string;
+  readonly priority: number | undefined;
+  readonly restarts: number | undefined;
+  readonly submitTime: number | undefined;
+  /** The scheduler's guess while the job is pending. */
+  readonly startTime: number | undefined;
+  /** Without time spent suspended. */
+  readonly elapsed: number | undefined;
+  readonly timeLimit: number | undefined;
+  readonly nodes: number | undefined;
+  readonly cpus: number | undefined;
+  readonly gpus: number;
+  readonly memory: number | undefined;
+  readonly nodeList: string;
+  readonly batchHost: string;
+  readonly comment: string;
+  readonly workDir: Bytes;
+  /** The name as it appears in file names. */
+  readonly nameBytes: Bytes;
+  /** A pattern, not a path. */
+  readonly stdOut: Bytes;
+  readonly stdErr: Bytes;
+}
+
+const PHASE_OF_STATE = new Map<string, Phase>(
+  (
+    [
+      ['pending', 'pending requeued requeue_fed requeue_hold resv_del_hold special_exit expediting'],
+      ['starting', 'configuring power_up_node'],
+      ['running', 'running signaling resizing'],
+      ['suspended', 'suspended stopped'],
+      ['ending', 'completing stage_out revoked completed cancelled failed timeout'],
+      ['ending', 'node_fail preempted boot_fail deadline out_of_memory'],
+    ] as const
+  ).flatMap(([phase, states]) => states.split(' ').map((state) => [state, phase] as const)),
+);
+
+/** A flag replaces the base state, and each release adds flags. An unknown one is judged by whether the job has nodes. */
+export function phaseOf(state: string, hasNodes: boolean): Phase {
+  return PHASE_OF_STATE.get(state) ?? (hasNodes ? 'running' : 'pending');
+}
+
+/** `ReqNodeNotAvail, UnavailableNodes:d[001-032]` gives its first word; a sentence gives `Other`. */
+export function reasonCode(reason: string): string {
+  if (reason === '') return 'None';
+  return /^[A-Z][A-Za-z0-9]{0,63}(?=$|[,:])/.exec(reason)?.[0] ?? 'Other';
+}
+
+/** A job that is pending in several partitions counts in the first. */
+export function firstPartition({ partition }: { readonly partition: string }): string {
+  const comma = partition.indexOf(',');
+  return comma < 0 ? partition : partition.slice(0, comma);
+}

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { batched } from '../util/batch.js';
+import type { Bytes } from '../util/text.js';
+import { identityKey } from './as-owner/identity.js';
+import type { ReaderSettings, ReadReply, ReadRequest } from './protocol.js';
+import { Reader } from './reader.js';
+
+const MAX_USABLE = 8;
+/** While readers give no answer at all, more may only be lost to the same hung mount. */
+const MAX_UNANSWERING = 4;
+/** Abandoned readers that cannot be killed count towards this. */
+const MAX_PROCESSES = 12;
+/** Another reader starts when one is held up by the file system, or a user's reads have waited this long for another's. */
+const GROW_AFTER_MS = 1000;
+/** Readers in a row that ended before they were up. Trying further in this round would only churn. */
+const MAX_FAILED_STARTS = 5;
+const EXIT_WAIT_MS = 1000;
+
+/** The mounts to leave alone, asked as a read starts: one may have hung while the read waited for a reader. */
+type AvoidNow = () => readonly Bytes[];
+
+interface Waiter {
+  readonly request: ReadRequest;
+  readonly avoidNow: AvoidNow;
+  readonly identity: string;
+  readonly since: number;
+  readonly resolve: (reply: Promise<ReadReply | undefined> | undefined) => void;
+}
+
+/** What the progress collector needs of a pool. */
+export interface Readers {
+  /** Resolves to undefined when no reader could answer. */
+  read(request: ReadRequest, avoidNow?: AvoidNow): Promise<ReadReply | undefined>;
+  /** Whether an abandoned reader is still waiting for this mount. */
+  isStuckOn(mount: Bytes): boolean;
+  endRound(): void;
+  close(): Promise<void>;
+}
+
+/** Hands reads to reader processes, each of which serves one user at a time, and replaces those that stick or die. */
+export class ReaderPool implements Readers {
+  readonly #settings: ReaderSettings;
+  readonly #concurrency: number;
+  /** Not at once: a reply that closes a mount must take effect before the next read starts. */
+  readonly #dispatchSoon = batched<void>(() => this.#dispatch());
+  #readers: Reader[] = [];
+  #waiters: Waiter[] = [];
+  #growTimer: NodeJS.Timeout | undefined;
+  #failedStarts = 0;
+  #closed = false;
+
+  constructor(settings: ReaderSettings, concurrency: number) {
+    this.#settings = settings;
+    this.#concurrency = concurrency;
+  }
+
+  async read(request: ReadRequest, avoidNow: AvoidNow = () => request.avoid): Promise<ReadReply | undefined> {
+    // A reader's death is rarely this job's fault, so it gets a second try.
+    return (await this.#enqueue(request, avoidNow)) ?? this.#enqueue(request, avoidNow);
+  }
+
+  isStuckOn(mount: Bytes): boolean {
+    return this.#readers.some((reader) => reader.stuckOn === mount && !reader.hasExited);
+  }
+
+  /** Keeps one idle reader, since each costs memory, and more only while the file system is slow. */
+  endRound(): void {
+    this.#failedStarts = 0;
+    const idle = this.#readers.filter((each) => each.isUsable && each.load === 0);
+    for (const reader of idle.slice(1)) if (!reader.hasWaited) reader.kill();
+    for (const reader of idle) reader.hasWaited = false;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const reader of this.#readers) reader.kill();
+    const exited = Promise.all(this.#readers.map((reader) => reader.exited));
+    this.#dispatch();
+    const patience = new AbortController();
+    await Promise.race([exited, sleep(EXIT_WAIT_MS, undefined, patience).catch(() => {})]);
+    patience.abort();
+  }
+
+  #enqueue(request: ReadRequest, avoidNow: AvoidNow): Promise<ReadReply | undefined> {
+    return new Promise((resolve) => {
+      this.#waiters.push({ request, avoidNow, identity: identityKey(request.job), since: performance.now(), resolve });
+      this.#dispatchSoon();
+    });
+  }
+
+  readonly #dispatch = (): void => {
+    for (const reader of this.#readers) if (reader.hasExited && !reader.hasStarted) this.#failedStarts++;
+    this.#readers = this.#readers.filter((reader) => !reader.hasExited);
+    this.#waiters = this.#waiters.filter((waiter) => !this.#place(waiter));
+    if (this.#waiters.length === 0 || this.#growTimer) return;
+    this.#growTimer = setTimeout(() => {
+      this.#growTimer = undefined;
+      this.#dispatch();
+    }, GROW_AFTER_MS);
+  };
+
+  /** False if it has to wait. */
+  #place(waiter: Waiter): boolean {
+    const usable = this.#readers.filter((reader) => reader.isUsable);
+    let reader = usable.find((each) => each.identity === waiter.identity) ?? usable.find((each) => each.load === 0);
+    const canStart = !this.#closed && this.#readers.length < MAX_PROCESSES && this.#failedStarts < MAX_FAILED_STARTS;
+    if (!reader && usable.length > 0) {
+      const heldUp = usable.find((each) => each.wantsHelp);
+      const isOverdue = performance.now() - waiter.since >= GROW_AFTER_MS && usable.every((each) => each.hasStarted);
+      if (!canStart || !(heldUp || isOverdue) || usable.length >= (heldUp ? MAX_USABLE : MAX_UNANSWERING)) return false;
+      if (heldUp) heldUp.wantsHelp = false;
+    }
+    if (!reader && canStart) {
+      reader = new Reader(this.#settings, this.#concurrency, () => this.#dispatchSoon());
+      this.#readers.push(reader);
+    }
+    if (reader) reader.identity = waiter.identity;
+    waiter.resolve(reader?.read({ ...waiter.request, avoid: waiter.avoidNow() }));
+    return true;
+  }
+}

@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { prepareStateDirectory, StateFile } from '../../src/runtime/state-file.js';
+import { testContext } from '../support/context.js';
+import { put, scratch } from '../support/scratch.js';
+
+const FORMAT = { name: 'things', version: 1, row: z.object({ n: z.number() }) };
+const ROWS = [{ n: 1 }, { n: 2 }];
+
+function open(directory = scratch(), readOnly = false) {
+  const { once, lines } = testContext();
+  return {
+    file: new StateFile(FORMAT, { directory, readOnly }, once),
+    lines,
+    directory,
+    path: join(directory, 'things.jsonl'),
+  };
+}
+
+test('the last of several saves is what opens, and leftovers of a kill are cleared', async () => {
+  const { file, directory, path } = open();
+  await Promise.all([file.save(() => []), file.save(() => [{ n: 9 }]), file.save(() => ROWS)]);
+  put(`${path}.123.tmp`, '{"format"');
+  expect(await open(directory).file.load()).toEqual(ROWS);
+  expect(readdirSync(directory)).toEqual(['things.jsonl']);
+});
+
+test.each([
+  ['empty', '', 'corrupt'],
+  ['garbage', '\0\0\0', 'corrupt'],
+  ['cut short', '{"format":"things","version":1}\n{"n":1}\n', 'corrupt'],
+  ['short of a row', '{"format":"things","version":1}\n{"n":1}\n{"rows":2}\n', 'corrupt'],
+  ['wrong inside', '{"format":"things","version":1}\n{"n":"x"}\n{"rows":1}\n', 'corrupt'],
+  ['newer', '{"format":"things","version":2}\nanything\n', 'newer'],
+])('a file that is %s is set aside with a warning, and never overwritten', async (_, content, suffix) => {
+  const { file, path, lines } = open();
+  put(path, content);
+  expect(await file.load()).toEqual([]);
+  await file.save(() => ROWS);
+  expect(lines).toMatchObject([{ movedTo: expect.stringContaining(`.${suffix}-`) }]);
+  expect(readFileSync(lines[0].movedTo, 'utf8')).toBe(content);
+});
+
+test('a reader beside the daemon changes nothing', async () => {
+  const { file, path } = open(scratch(), true);
+  put(path, 'garbage');
+  await file.load();
+  await file.save(() => ROWS);
+  expect(readFileSync(path, 'utf8')).toBe('garbage');
+});
+
+test('a full disk keeps the old file, and is one warning', async () => {
+  const { file, path, lines } = open();
+  await file.save(() => ROWS);
+  for (const _ of [1, 2]) {
+    symlinkSync('/dev/full', `${path}.${process.pid}.tmp`);
+    expect(await file.save(() => [])).toBe(false);
+  }
+  expect(await file.load()).toEqual(ROWS);
+  expect(lines).toMatchObject([{ cause: expect.stringContaining('ENOSPC') }]);
+});
+
+test('a directory that cannot be made is an error that names the flag', async () => {
+  await expect(prepareStateDirectory(join(put(join(scratch(), 'file'), ''), 'state'))).rejects.toThrow(
+    /set --state.dir/,
+  );
+});
