@@ -1,9 +1,9 @@
 import { isPrivileged } from '../config/scope.js';
 import { reportingLine } from '../listing/explain.js';
 import { OUTCOMES } from '../model/outcomes.js';
+import type { MemoryAccounting } from '../model/site.js';
 import type { CollectorContext, CollectorName } from '../runtime/collector.js';
 import type { CollectorStatus } from '../runtime/runner.js';
-import type { MemoryAccounting } from '../slurm/site.js';
 import { groupBy } from '../util/collections.js';
 import { formatDuration, plural } from '../util/format.js';
 import { bytesToText } from '../util/text.js';

@@ -1,6 +1,7 @@
 import { describeScope, isPrivileged, resolveScope } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import type { FinishedJob } from '../model/finished-job.js';
+import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
 import { parseRange } from '../report/dates.js';
 import { defaultFormat, FORMATS, type FormatName } from '../report/formats.js';
 import { isStandardOutput, ReaderLeft, writeOutput } from '../report/output.js';
@@ -9,7 +10,6 @@ import { jobsInRange } from '../report/range.js';
 import { CommandError } from '../slurm/command.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
 import { NoAccounting, readFinishedJobs, type Window } from '../slurm/sacct.js';
-import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { plural } from '../util/format.js';
 import { printable } from '../util/text.js';

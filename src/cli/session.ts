@@ -9,7 +9,7 @@ import { type CommandName, createCommandRunner, isOnPath } from '../slurm/comman
 import { readSite } from '../slurm/site.js';
 import { systemClock } from '../util/clock.js';
 import { UserError } from '../util/errors.js';
-import { createLogger, OnceLog } from '../util/log.js';
+import { createLogger, WarningLog } from '../util/log.js';
 
 /** What every command starts from. */
 export interface Session extends CollectorContext {
@@ -62,7 +62,7 @@ export async function openSession(config: Config, stop: AbortSignal, role: 'daem
     clock: systemClock,
     telemetry,
     log,
-    once: new OnceLog(log),
+    warnings: new WarningLog(log),
     close: async () => demo?.stop(),
   };
 }

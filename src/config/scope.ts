@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
+import type { Site } from '../model/site.js';
 import type { JobFilter } from '../slurm/filter.js';
-import type { Site } from '../slurm/site.js';
 import type { Config } from './settings.js';
 
 /** Who runs the exporter. */

@@ -12,7 +12,7 @@ import { messageOf } from '../util/errors.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { JOB_TABLE } from './job-table.js';
 
-type ExpositionContext = Pick<CollectorContext, 'store' | 'config' | 'clock' | 'telemetry' | 'once'>;
+type ExpositionContext = Pick<CollectorContext, 'store' | 'config' | 'clock' | 'telemetry' | 'warnings'>;
 
 /** Keeps the answer to a scrape ready. It renders when data changes, never when it is scraped. */
 export class Exposition {
@@ -43,7 +43,7 @@ export class Exposition {
     while (this.#isDue) {
       this.#isDue = false;
       await this.#render().catch((error: unknown) => {
-        this.#context.once.warn(messageOf(error), { cause: messageOf(error) }, 'cannot render the metrics');
+        this.#context.warnings.warn(messageOf(error), { cause: messageOf(error) }, 'cannot render the metrics');
       });
     }
     this.#rendering = undefined;
@@ -95,7 +95,7 @@ export class Exposition {
   #writeOmitted({ accounting }: Snapshot): Promise<Buffer[]> {
     const rows = Object.entries<number>({ ...this.#omitted, ...(accounting && { finished: accounting.omitted }) });
     for (const [kind, count] of rows.filter(([, omitted]) => omitted > 0)) {
-      this.#context.once.warn(
+      this.#context.warnings.warn(
         kind,
         { flag: `--jobs.max-${kind}`, count },
         'jobs past a cap have no series of their own',

@@ -1,8 +1,13 @@
-import type { TaskCount } from '../slurm/values.js';
 import type { Bytes } from '../util/text.js';
 
 /** Slurm's many states, by what they mean for a monitor. */
 export type Phase = 'pending' | 'starting' | 'running' | 'suspended' | 'ending';
+
+export interface TaskCount {
+  readonly count: number;
+  /** False when Slurm cut the expression short, which makes `count` a lower bound. */
+  readonly exact: boolean;
+}
 
 /** One row of squeue. Times are in seconds, memory in bytes; undefined means that Slurm does not say. */
 export interface Job {

@@ -1,5 +1,5 @@
 import { type FinishedJob, shareOf } from '../model/finished-job.js';
-import { DEFAULT_SAMPLING_INTERVAL } from '../slurm/site.js';
+import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
 import { groupBy, maxKnown } from '../util/collections.js';
 import { formatBytes, formatDuration, plural } from '../util/format.js';
 import { memoryFlag, timeFlag } from './sbatch-values.js';

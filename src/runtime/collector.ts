@@ -5,7 +5,7 @@ import type { Telemetry } from '../prometheus/telemetry.js';
 import type { CommandName, RunCommand } from '../slurm/command.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
 import type { Clock } from '../util/clock.js';
-import type { Logger, OnceLog } from '../util/log.js';
+import type { Logger, WarningLog } from '../util/log.js';
 import type { StateLocation } from './state-file.js';
 import type { Store } from './store.js';
 
@@ -41,12 +41,12 @@ export interface CollectorContext {
   readonly clock: Clock;
   readonly telemetry: Telemetry;
   readonly log: Logger;
-  readonly once: OnceLog;
+  readonly warnings: WarningLog;
 }
 
-export function rejectedRowHandler({ telemetry, once }: CollectorContext, command: CommandName): OnRejectedRow {
+export function rejectedRowHandler({ telemetry, warnings }: CollectorContext, command: CommandName): OnRejectedRow {
   return (reason, job) => {
     telemetry.rejectedRows.inc({ command });
-    once.warn(`${command} ${job} ${reason}`, { command, job, reason }, 'skipped a row that cannot be read');
+    warnings.warn(`${command} ${job} ${reason}`, { command, job, reason }, 'skipped a row that cannot be read');
   };
 }

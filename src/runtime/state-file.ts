@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { codeOf, messageOf, UserError } from '../util/errors.js';
-import type { OnceLog } from '../util/log.js';
+import type { WarningLog } from '../util/log.js';
 import { VERSION } from '../util/version.js';
 
 /** A file in --state.dir is JSON lines: a header with the format's version, the rows, and a line that counts them. */
@@ -48,17 +48,17 @@ export class StateFile<Row> {
   readonly #format: StateFormat<Row>;
   readonly #directory: string;
   readonly #path: string;
-  readonly #once: OnceLog;
+  readonly #warnings: WarningLog;
   #mayWrite: boolean;
   #saving: Promise<boolean> = Promise.resolve(true);
   #next: (() => Iterable<Row>) | undefined;
 
-  constructor(format: StateFormat<Row>, { directory, readOnly }: StateLocation, once: OnceLog) {
+  constructor(format: StateFormat<Row>, { directory, readOnly }: StateLocation, warnings: WarningLog) {
     this.#format = format;
     this.#directory = directory;
     this.#path = join(directory, `${format.name}.jsonl`);
     this.#mayWrite = !readOnly;
-    this.#once = once;
+    this.#warnings = warnings;
   }
 
   /** Never throws. A file that cannot be used gives no rows, and is set aside. */
@@ -114,10 +114,14 @@ export class StateFile<Row> {
     const movedTo = `${this.#path}.${isNewer ? 'newer' : 'corrupt'}-${Date.now()}-${process.pid}`;
     try {
       await rename(this.#path, movedTo);
-      this.#once.warn(this.#path, { file: this.#path, movedTo, cause }, 'set aside a state file, and started afresh');
+      this.#warnings.warn(
+        this.#path,
+        { file: this.#path, movedTo, cause },
+        'set aside a state file, and started afresh',
+      );
     } catch {
       this.#mayWrite = false;
-      this.#once.warn(
+      this.#warnings.warn(
         this.#path,
         { file: this.#path, cause },
         'cannot use or move a state file, so this state is not saved',
@@ -160,7 +164,7 @@ export class StateFile<Row> {
     } catch (error) {
       await rm(unfinished, { force: true }).catch(() => {});
       const fields = { file: this.#path, cause: messageOf(error) };
-      this.#once.warn(
+      this.#warnings.warn(
         `${this.#path} ${codeOf(error)}`,
         fields,
         'cannot save the state; the metrics go on, and it is tried again',

@@ -4,7 +4,7 @@ import type { Match } from '../collectors/experiments/records.js';
 import type { Progress } from '../collectors/progress/tracker.js';
 import type { Usage } from '../collectors/usage/ledger.js';
 import type { Job } from '../model/job.js';
-import type { Site } from '../slurm/site.js';
+import type { Site } from '../model/site.js';
 
 export interface JobList {
   readonly jobs: readonly Job[];

@@ -1,3 +1,4 @@
+import type { TaskCount } from '../model/job.js';
 import { type Bytes, bytesToText, cut } from '../util/text.js';
 import { RowError } from './rows.js';
 
@@ -55,12 +56,6 @@ export function optionalText(text: string): string {
 /** Users can make up accounts. Two that differ only past a label's length would give the same series twice. */
 export function parseAccount(text: Bytes): string {
   return cut(bytesToText(optionalText(text)), LONGEST_ACCOUNT);
-}
-
-export interface TaskCount {
-  readonly count: number;
-  /** False when Slurm cut the expression short, which makes `count` a lower bound. */
-  readonly exact: boolean;
 }
 
 /** Counts the tasks of `1,3,7-9` or `7-100:3%2`. `squeue -r` would drop the last task of a stepped range. */

@@ -19,7 +19,7 @@ const LINES_PER_HOUR = 10;
  * Names each bad input once. Each message also has an hourly allowance,
  * so that ten thousand jobs with one fault do not write ten thousand lines.
  */
-export class OnceLog {
+export class WarningLog {
   readonly #log: Logger;
   readonly #topics = new Map<string, { seen: Set<string>; lines: number; since: number }>();
 

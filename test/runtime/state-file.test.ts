@@ -10,9 +10,9 @@ const FORMAT = { name: 'things', version: 1, row: z.object({ n: z.number() }) };
 const ROWS = [{ n: 1 }, { n: 2 }];
 
 function open(directory = scratch(), readOnly = false) {
-  const { once, lines } = testContext();
+  const { warnings, lines } = testContext();
   return {
-    file: new StateFile(FORMAT, { directory, readOnly }, once),
+    file: new StateFile(FORMAT, { directory, readOnly }, warnings),
     lines,
     directory,
     path: join(directory, 'things.jsonl'),

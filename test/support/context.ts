@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { loadConfig } from '../../src/config/load.js';
 import { Telemetry } from '../../src/prometheus/telemetry.js';
 import { Store } from '../../src/runtime/store.js';
-import { OnceLog } from '../../src/util/log.js';
+import { WarningLog } from '../../src/util/log.js';
 import { START } from './squeue-rows.js';
 
 export const NEVER = new AbortController().signal;
@@ -25,7 +25,7 @@ export function testContext({ flags = {}, answer = () => '', uid = 0, state = un
     clock,
     telemetry: new Telemetry(),
     log,
-    once: new OnceLog(log),
+    warnings: new WarningLog(log),
     lines,
     list: (jobs) => store.update({ queue: { jobs, polledAt: clock.now, timestamp: clock.wall(), isCurrent: true } }),
   };

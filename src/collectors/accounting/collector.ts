@@ -34,11 +34,11 @@ export class AccountingCollector implements Collector {
   #hasCaughtUp = false;
 
   constructor(context: CollectorContext) {
-    const { config, caller, store, run, state, once } = context;
+    const { config, caller, store, run, state, warnings } = context;
     this.#context = context;
     this.interval = config['collector.accounting.interval'];
     this.timeout = 2 * config['slurm.timeout'] + 10;
-    this.#state = state && !state.readOnly ? new StateFile(ACCOUNTING_STATE, state, once) : undefined;
+    this.#state = state && !state.readOnly ? new StateFile(ACCOUNTING_STATE, state, warnings) : undefined;
     const onRejected = rejectedRowHandler(context, 'sacct');
     this.#ask = (window, signal) =>
       readFinishedJobs(run, resolveScope(config, caller, store.snapshot.site), window, onRejected, signal);
@@ -99,7 +99,7 @@ export class AccountingCollector implements Collector {
   }
 
   async #publish(books: Books): Promise<void> {
-    const { store, once } = this.#context;
+    const { store, warnings } = this.#context;
     await books.expire(this.#now());
     if (this.#state) {
       // Saved first, so that a crash never takes back a count that was shown. A slow disk is not waited for.
@@ -108,7 +108,7 @@ export class AccountingCollector implements Collector {
     }
     if (!this.#hasCaughtUp) return;
     if (books.tally.hasOverflowed)
-      once.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
+      warnings.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
     store.update({
       accounting: { jobs: books.recent.views, omitted: books.recent.omitted, series: books.tally.show() },
     });

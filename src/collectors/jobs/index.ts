@@ -48,11 +48,11 @@ export class JobsCollector implements Collector {
   }
 
   async #poll(signal: AbortSignal): Promise<void> {
-    const { config, caller, store, run, clock, once } = this.#context;
+    const { config, caller, store, run, clock, warnings } = this.#context;
     const scope = resolveScope(config, caller, store.snapshot.site);
     const { jobs, unknownUsers } = await readQueue(run, scope, rejectedRowHandler(this.#context, 'squeue'), signal);
     const queue = { jobs, polledAt: clock.steady(), timestamp: clock.wall(), isCurrent: true };
-    for (const user of unknownUsers) once.warn(user, { user }, 'squeue does not know a user in --slurm.user');
+    for (const user of unknownUsers) warnings.warn(user, { user }, 'squeue does not know a user in --slurm.user');
 
     // Between two polls that succeed the list never expires, whatever the settings.
     const maxAge = Math.max(config['collector.jobs.max-age'], 2 * this.interval);
@@ -67,7 +67,7 @@ export class JobsCollector implements Collector {
   }
 
   async #refreshSite(signal: AbortSignal): Promise<void> {
-    const { config, caller, store, run, clock, log, once } = this.#context;
+    const { config, caller, store, run, clock, log, warnings } = this.#context;
     const scope = (): string => describeScope(resolveScope(config, caller, store.snapshot.site));
     const before = scope();
     try {
@@ -75,7 +75,8 @@ export class JobsCollector implements Collector {
       this.#siteDueAt = clock.steady() + SITE_REFRESH;
     } catch (error) {
       this.#siteDueAt = clock.steady() + Math.min(POLLS_PER_SITE_RETRY * this.interval, SITE_REFRESH);
-      if (!signal.aborted) once.warn('site', { cause: messageOf(error) }, "cannot read the cluster's configuration");
+      if (!signal.aborted)
+        warnings.warn('site', { cause: messageOf(error) }, "cannot read the cluster's configuration");
     }
     if (scope() !== before) log.info({ scope: scope() }, 'scope changed, now that SlurmUser is known');
   }

@@ -67,7 +67,7 @@ export class ProgressCollector implements Collector {
     const { config } = context;
     this.#context = context;
     this.#readers = readers;
-    this.#state = context.state && new StateFile(PROGRESS_STATE, context.state, context.once);
+    this.#state = context.state && new StateFile(PROGRESS_STATE, context.state, context.warnings);
     this.#roster = new Roster((attempt) => this.#quarantine.forget(attempt));
     this.interval = config['collector.progress.interval'];
     this.#roundSeconds = Math.max(this.interval, SHORTEST_ROUND);
@@ -124,7 +124,7 @@ export class ProgressCollector implements Collector {
   }
 
   async #read(tracker: Tracker, round: Round): Promise<void> {
-    const { clock, telemetry, once } = this.#context;
+    const { clock, telemetry, warnings } = this.#context;
     const { attempt, id } = tracker.job;
     const started = clock.steady();
     const avoid = (): Bytes[] => this.#quarantine.avoidFor(attempt);
@@ -149,7 +149,7 @@ export class ProgressCollector implements Collector {
       path: printable(bytesToText(problem.path ?? 'comment')),
       cause: OUTCOMES[problem.outcome],
     };
-    once.warn(`${attempt} ${problem.outcome}`, fields, "cannot use a job's progress");
+    warnings.warn(`${attempt} ${problem.outcome}`, fields, "cannot use a job's progress");
   }
 
   #onTimeout(attempt: string, mount: Bytes): void {
@@ -159,7 +159,7 @@ export class ProgressCollector implements Collector {
 
   /** Every change is news, but a mount that comes and goes must not fill the log. */
   #logMount(mount: Bytes, message: string): void {
-    this.#context.once.warn(String(this.#mountChanges++), { mount: printable(bytesToText(mount)) }, message);
+    this.#context.warnings.warn(String(this.#mountChanges++), { mount: printable(bytesToText(mount)) }, message);
   }
 
   #scheduleProbe(mount: Bytes, jobs: readonly string[]): void {

@@ -13,7 +13,7 @@ import type { CollectorContext } from '../../../src/runtime/collector.js';
 import { Store } from '../../../src/runtime/store.js';
 import type { RunCommand } from '../../../src/slurm/command.js';
 import type { Clock } from '../../../src/util/clock.js';
-import { OnceLog } from '../../../src/util/log.js';
+import { WarningLog } from '../../../src/util/log.js';
 
 export const NEVER: AbortSignal = new AbortController().signal;
 export type Flags = Partial<Record<SettingKey, unknown>>;
@@ -37,7 +37,7 @@ export function contextOf(flags: Flags, run: RunCommand, clock: Clock): Collecto
     clock,
     telemetry: new Telemetry(),
     log,
-    once: new OnceLog(log),
+    warnings: new WarningLog(log),
   };
 }
 

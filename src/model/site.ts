@@ -1,0 +1,20 @@
+/**
+ * How memory is measured. `rss` counts shared pages once per process and `cgroup` may include the page cache,
+ * so both can read higher than what would get a job killed.
+ */
+export type MemoryAccounting = 'none' | 'rss' | 'rss_no_shared' | 'pss' | 'cgroup' | 'cgroup_no_file_cache' | 'unknown';
+
+/** What `scontrol show config` says about the cluster. */
+export interface Site {
+  readonly version: string;
+  readonly clusterName: string;
+  readonly slurmUid: number | undefined;
+  readonly memoryAccounting: MemoryAccounting;
+  readonly memoryEnforced: 'true' | 'false' | 'unknown';
+  /** Users see only their own jobs. */
+  readonly privateJobs: boolean;
+  /** Seconds between memory samples, unless a job sets its own; 0 for none while it runs. */
+  readonly samplingInterval: number;
+}
+
+export const DEFAULT_SAMPLING_INTERVAL = 30;
