@@ -1,11 +1,12 @@
 import { chmodSync, cpSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { sandboxDown, sandboxUp } from './sandbox.js';
 
-export const SANDBOX = fileURLToPath(new URL('slurm-sandbox', import.meta.url));
-export const USERS = ['spe-test1', 'spe-test2'];
+/** The first of the 100 ports that one run of the suite may use. */
+export const PORT = Number(process.env.SANDBOX_PORT ?? 17_800);
+/** Named after the port, so that runs side by side do not delete each other's users. */
+export const USERS = [`spe-${PORT}a`, `spe-${PORT}b`];
 
 /** Ordinary users may not be able to read the checkout, so they get a copy of the built program. */
 async function copyProgram(target) {
@@ -19,7 +20,8 @@ async function copyProgram(target) {
 
 export default async function setUp({ provide }) {
   if (process.getuid() !== 0) throw new Error('the end-to-end tests start a Slurm cluster, which needs root');
-  const root = mkdtempSync(join(tmpdir(), 'spe-e2e-'));
+  // Not under TMPDIR: the jobs of a release from debian-root see only the host's /tmp and /home.
+  const root = mkdtempSync('/tmp/spe-e2e-');
   chmodSync(root, 0o755);
   const created = [];
   for (const user of USERS) {
@@ -28,14 +30,13 @@ export default async function setUp({ provide }) {
     created.push(user);
   }
   const tearDown = async () => {
-    await execa(SANDBOX, ['down', join(root, 'slurm')], { reject: false });
+    await sandboxDown(join(root, 'slurm'));
     for (const user of created) await execa('userdel', [user], { reject: false });
     rmSync(root, { recursive: true, force: true });
   };
   try {
     await copyProgram(join(root, 'program'));
-    const env = { SANDBOX_PORT: process.env.SANDBOX_PORT ?? '17817' };
-    await execa(SANDBOX, ['up', join(root, 'slurm')], { env, stdout: 'ignore', stderr: 'inherit' });
+    await sandboxUp(join(root, 'slurm'), PORT);
   } catch (error) {
     await tearDown();
     throw error;

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { expect, inject } from 'vitest';
 import { eventually } from '../../support/scratch.js';
-import { SANDBOX, USERS } from './cluster-setup.js';
+import { PORT, USERS } from './cluster-setup.js';
+import { SANDBOX, sandboxDown, sandboxUp } from './sandbox.js';
 
 export const ROOT = inject('root');
-export const SLURM_ENV = { SLURM_CONF: join(ROOT, 'slurm/slurm.conf') };
+/** That of the release under test, which need not be on a job's PATH. */
+const SBATCH = execaSync('sh', ['-c', 'command -v sbatch']).stdout;
 
 function account(name) {
   const id = (flag) => Number(execaSync('id', [flag, name]).stdout);
@@ -15,15 +17,6 @@ function account(name) {
 
 export const [USER1, USER2] = USERS.map(account);
 
-/** Options for starting the built program against the cluster, as root or as a user. */
-export function as(user) {
-  return { main: join(ROOT, 'program/dist/main.js'), env: SLURM_ENV, cwd: '/', uid: user?.uid, gid: user?.gid };
-}
-
-export async function slurm(command, ...args) {
-  return (await execa(command, args, { env: SLURM_ENV })).stdout;
-}
-
 /** A directory that only this user can enter. */
 export function privateDirectory(user) {
   const directory = mkdtempSync(join(ROOT, 'work-'));
@@ -31,23 +24,56 @@ export function privateDirectory(user) {
   return directory;
 }
 
-export async function submit(script, flags = [], { user = USER1, cwd = privateDirectory(user) } = {}) {
-  const env = { ...SLURM_ENV, PATH: '/usr/local/bin:/usr/bin:/bin' };
-  const options = { env, extendEnv: false, cwd, uid: user.uid, gid: user.gid, input: `#!/bin/bash\n${script}\n` };
-  return { id: (await execa('sbatch', ['--parsable', ...flags], options)).stdout, cwd };
-}
+function clusterIn(directory) {
+  const SLURM_ENV = { SLURM_CONF: join(directory, 'slurm.conf') };
 
-export async function cancelAll() {
-  for (const { name } of [USER1, USER2]) await slurm('scancel', '--quiet', `--user=${name}`);
-  await eventually(async () => expect(await slurm('squeue', '-h')).toBe(''), 90);
-}
-
-/** Runs `action` while slurmctld or slurmdbd is down. */
-export async function without(daemon, action) {
-  await execa(SANDBOX, ['stop', join(ROOT, 'slurm'), daemon]);
-  try {
-    await action();
-  } finally {
-    await execa(SANDBOX, ['start', join(ROOT, 'slurm'), daemon], { stdio: 'ignore' });
+  /** Options for starting the built program against the cluster, as root or as a user. */
+  function as(user) {
+    return { main: join(ROOT, 'program/dist/main.js'), env: SLURM_ENV, cwd: '/', uid: user?.uid, gid: user?.gid };
   }
+
+  async function slurm(command, ...args) {
+    return (await execa(command, args, { env: SLURM_ENV })).stdout;
+  }
+
+  async function submit(script, flags = [], { user = USER1, cwd = privateDirectory(user) } = {}) {
+    const env = { ...SLURM_ENV, PATH: '/usr/local/bin:/usr/bin:/bin' };
+    const options = { env, extendEnv: false, cwd, uid: user.uid, gid: user.gid, input: `#!/bin/bash\n${script}\n` };
+    return { id: (await execa(SBATCH, ['--parsable', ...flags], options)).stdout, cwd };
+  }
+
+  async function cancelAll() {
+    for (const { name } of [USER1, USER2]) await slurm('scancel', '--quiet', `--user=${name}`);
+    await eventually(async () => expect(await slurm('squeue', '-h')).toBe(''), 90);
+  }
+
+  /** Runs `action` while slurmctld or slurmdbd is down. */
+  async function without(daemon, action) {
+    await execa(SANDBOX, ['stop', directory, daemon]);
+    try {
+      await action();
+    } finally {
+      await execa(SANDBOX, ['start', directory, daemon], { stdio: 'ignore' });
+    }
+  }
+
+  return { SLURM_ENV, as, slurm, submit, cancelAll, without };
+}
+
+/** The cluster that all files share. */
+export const { SLURM_ENV, as, slurm, submit, cancelAll, without } = clusterIn(join(ROOT, 'slurm'));
+
+let ownClusters = 0;
+
+/**
+ * Starts another cluster, for settings that the shared one lacks, and gives the same functions for it.
+ * `settings` is like `{ conf: ['PrivateData=jobs'], enforceMemory: true }`. `cleanUp` registers its end.
+ */
+export async function startCluster(settings, cleanUp) {
+  // The files run one at a time, so the ports need differ only within a file.
+  const port = PORT + 5 * ++ownClusters;
+  const directory = join(ROOT, `slurm-${port}`);
+  cleanUp(() => sandboxDown(directory));
+  await sandboxUp(directory, port, settings);
+  return clusterIn(directory);
 }
