@@ -1,18 +1,30 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
+const withoutServers = {
+  // Much of their time goes to waiting for the built program.
+  maxWorkers: Math.max(availableParallelism() - 1, 2),
+  setupFiles: ['test/support/seed.ts'],
+  testTimeout: 60_000,
+};
+
 export default defineConfig({
   test: {
     projects: [
       {
         test: {
+          ...withoutServers,
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**', 'test/integration/**'],
-          // Most of their time goes to waiting for the built program.
-          maxWorkers: Math.max(availableParallelism() - 1, 2),
-          setupFiles: ['test/support/seed.ts'],
-          testTimeout: 60_000,
+          exclude: ['test/{e2e,integration,program}/**'],
+        },
+      },
+      {
+        // The built program against stand-in commands and their faults.
+        test: {
+          ...withoutServers,
+          name: 'program',
+          include: ['test/program/**/*.test.ts'],
         },
       },
       {
