@@ -7,9 +7,9 @@ import { defaultFormat, FORMATS, type FormatName } from '../report/formats.js';
 import { isStandardOutput, ReaderLeft, writeOutput } from '../report/output.js';
 import { progressLine } from '../report/progress-line.js';
 import { jobsInRange } from '../report/range.js';
-import { CommandError } from '../slurm/command.js';
+import { SlurmError } from '../slurm/error.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
-import { NoAccounting, readFinishedJobs, type Window } from '../slurm/sacct.js';
+import { readFinishedJobs, type Window } from '../slurm/sacct.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { plural } from '../util/format.js';
 import { printable } from '../util/text.js';
@@ -28,11 +28,11 @@ function say(text: string): void {
 
 function explain(error: unknown): UserError {
   const message = messageOf(error);
-  if (error instanceof NoAccounting) return new UserError(`${message}, so there is no record of finished jobs`);
-  if (!(error instanceof CommandError)) return new UserError(message);
-  if (error.outcome === 'timeout') return new UserError(`${message}; try again later, or raise --slurm.timeout`);
-  const isDown = /Connection refused|persistent connection|talking to the database/.test(error.stderr);
-  return new UserError(isDown ? `${message}; slurmdbd may be down, so try again later` : message);
+  if (!(error instanceof SlurmError)) return new UserError(message);
+  if (error.kind === 'unsupported') return new UserError(`${message}, so there is no record of finished jobs`);
+  if (error.kind === 'timeout') return new UserError(`${message}; try again later, or raise --slurm.timeout`);
+  if (error.kind === 'unreachable') return new UserError(`${message}; slurmdbd may be down, so try again later`);
+  return new UserError(`${message}; ${error.fix}`);
 }
 
 async function writeReport(session: Session, range: Window, options: ReportOptions, stop: AbortSignal): Promise<void> {

@@ -1,5 +1,5 @@
 import type { FinishedJob } from '../model/finished-job.js';
-import { CommandError } from '../slurm/command.js';
+import { SlurmError } from '../slurm/error.js';
 import type { Window } from '../slurm/sacct.js';
 import { type Slice, Slicer } from '../slurm/slicer.js';
 
@@ -17,7 +17,7 @@ async function nextSlice(slicer: Slicer, rest: Window, signal: AbortSignal): Pro
     try {
       return await slicer.next(rest, signal);
     } catch (error) {
-      const isTimeout = error instanceof CommandError && error.outcome === 'timeout';
+      const isTimeout = error instanceof SlurmError && error.kind === 'timeout';
       if (!isTimeout || signal.aborted || tries === TRIES) throw error;
     }
   }

@@ -1,5 +1,5 @@
 import { getHeapStatistics } from 'node:v8';
-import { CommandError, type CommandName } from './command.js';
+import { type CommandName, SlurmError } from './error.js';
 
 const MAX_ROWS = 1_000_000;
 /** About what a parsed row takes beside its text. */
@@ -13,9 +13,9 @@ export function rowAllowance(command: CommandName, maxRows: number = MAX_ROWS): 
   let rows = 0;
   return (length) => {
     bytesLeft -= length + BYTES_PER_RECORD;
-    if (++rows > maxRows) throw new CommandError('too_large', `${command} printed over ${maxRows} rows`);
+    if (++rows > maxRows) throw new SlurmError('too_large', `${command} printed over ${maxRows} rows`);
     if (bytesLeft >= 0) return;
-    throw new CommandError(
+    throw new SlurmError(
       'too_large',
       `${command} printed more than fits in memory; if ${rows} rows are real, raise Node's --max-old-space-size`,
     );

@@ -2,23 +2,25 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { execa } from 'execa';
-import { codeOf } from '../util/errors.js';
-import { formatDuration } from '../util/format.js';
-import { cut, printable } from '../util/text.js';
+import { codeOf, messageOf } from '../util/errors.js';
+import {
+  type CommandName,
+  commandFailure,
+  commandTimeout,
+  lastLine,
+  SlurmError,
+  type SlurmErrorKind,
+} from './error.js';
 
-export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol';
+export type { CommandName };
+/** The `outcome` label of slurm_exporter_commands_total. */
 export type CommandOutcome = 'success' | 'error' | 'timeout' | 'not_found' | 'too_large';
 
-export class CommandError extends Error {
-  readonly outcome: CommandOutcome;
-  readonly stderr: string;
-
-  constructor(outcome: CommandOutcome, message: string, stderr = '') {
-    super(message);
-    this.outcome = outcome;
-    this.stderr = stderr;
-  }
-}
+const OUTCOMES: Partial<Record<SlurmErrorKind, CommandOutcome>> = {
+  not_installed: 'not_found',
+  timeout: 'timeout',
+  too_large: 'too_large',
+};
 
 /** Takes a command's output as it arrives. Either method may throw, which fails the command. */
 export interface OutputParser<T> {
@@ -70,11 +72,6 @@ export function isOnPath(command: CommandName): boolean {
   });
 }
 
-/** The last line of standard error, fit for a log line or a terminal. */
-export function lastLine(stderr: string): string {
-  return printable(cut(stderr.trim().split('\n').at(-1) ?? '', 300));
-}
-
 function killGroup(pid: number | undefined): void {
   try {
     if (pid !== undefined) process.kill(-pid, 'SIGKILL');
@@ -95,7 +92,7 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
 
   const run: RunCommand = async (command, args, parser, signal) => {
     if (countUnended(command, 0) >= MAX_UNENDED) {
-      throw new CommandError('error', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
+      throw new SlurmError('failed', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
     }
     const [file = command, ...rest] = [...(options.prefix ?? []), command, ...args];
     // A group of its own, because many sites wrap the commands in scripts whose children must end too.
@@ -116,7 +113,7 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
       const parsing = (async (): Promise<void> => {
         for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
           bytes += chunk.length;
-          if (bytes > limit) throw new CommandError('too_large', `${command} printed more than ${limit} bytes`);
+          if (bytes > limit) throw new SlurmError('too_large', `${command} printed more than ${limit} bytes`);
           for (let start = 0; start < chunk.length; start += SLICE_BYTES) {
             parser.write(chunk.subarray(start, start + SLICE_BYTES));
             await setImmediate();
@@ -127,32 +124,31 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
         for await (const text of child.stderr.setEncoding('utf8') as AsyncIterable<string>) {
           stderr += text;
           if (stderr.length > MAX_STDERR_CHARACTERS) {
-            throw new CommandError('too_large', `${command} does not stop printing errors: ${lastLine(text)}`);
+            throw new SlurmError('too_large', `${command} does not stop printing errors: ${lastLine(text)}`);
           }
         }
       })();
       const exit = child.then(async (result) => {
-        if (codeOf(result) === 'ENOENT') throw new CommandError('not_found', `${command} is not on PATH`);
+        if (codeOf(result) === 'ENOENT') throw new SlurmError('not_installed', `${command} is not on PATH`);
         if (!result.failed) return;
         await listening;
         const how = result.signal
           ? `was killed by ${result.signal}`
           : `failed (${result.code ?? `exit code ${result.exitCode}`})`;
-        throw new CommandError('error', [`${command} ${how}`, lastLine(stderr)].filter(Boolean).join(': '), stderr);
+        throw commandFailure(command, stderr, how);
       });
       await Promise.all([exit, parsing, listening]);
-      if (DEATH.test(stderr)) throw new CommandError('error', `${command} died: ${lastLine(stderr)}`, stderr);
+      if (DEATH.test(stderr)) throw commandFailure(command, stderr, 'died');
     };
 
     // Not execa's own timeout, which waits for the process to end: one in uninterruptible sleep never does.
     let timer: NodeJS.Timeout | undefined;
     let onAbort = (): void => {};
     const interrupted = new Promise<never>((_, reject) => {
-      const late = `${command} did not finish within ${formatDuration(Math.ceil(options.timeout))}`;
-      timer = setTimeout(() => reject(new CommandError('timeout', late, stderr)), options.timeout * 1000);
+      timer = setTimeout(() => reject(commandTimeout(command, stderr, options.timeout)), options.timeout * 1000);
       onAbort = () => {
         killGroup(child.pid);
-        reject(new CommandError('timeout', `${command} was interrupted`));
+        reject(new SlurmError('timeout', `${command} was interrupted`));
       };
       signal.addEventListener('abort', onAbort);
     });
@@ -172,14 +168,15 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
   };
 
   return async (command, args, parser, signal) => {
-    signal.throwIfAborted();
+    if (signal.aborted) throw new SlurmError('timeout', `${command} was interrupted`);
     try {
       const result = await run(command, args, parser, signal);
       options.onOutcome(command, 'success');
       return result;
     } catch (error) {
-      options.onOutcome(command, error instanceof CommandError ? error.outcome : 'error');
-      throw error;
+      const failure = error instanceof SlurmError ? error : new SlurmError('failed', `${command}: ${messageOf(error)}`);
+      options.onOutcome(command, OUTCOMES[failure.kind] ?? 'error');
+      throw failure;
     }
   };
 }

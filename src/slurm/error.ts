@@ -1,3 +1,8 @@
+import { formatDuration } from '../util/format.js';
+import { cut, printable } from '../util/text.js';
+
+export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol';
+
 /** Why Slurm gave no answer. Callers decide by this, and never by a message's words. */
 export type SlurmErrorKind =
   /** The command is not on PATH. */
@@ -21,6 +26,24 @@ export type SlurmErrorKind =
   /** Anything else, such as a crash or output that was cut off. */
   | 'failed';
 
+const FIXES: Partial<Record<SlurmErrorKind, string>> = {
+  not_installed: "add Slurm's bin directory to PATH",
+  not_configured: 'set SLURM_CONF to a slurm.conf that this user can read',
+  unauthenticated: "start munged on this host, with the cluster's key",
+  unreachable: 'see whether slurmctld is up: scontrol ping',
+  denied: "run as the jobs' owner, SlurmUser or root",
+  unknown_user: 'use names that `id NAME` knows on this host',
+  timeout:
+    'see whether slurmctld is up (scontrol ping) and SLURM_CONF is right; if it is only slow, raise --slurm.timeout',
+};
+
+/** sacct asks slurmdbd, where the other commands ask slurmctld. */
+const SACCT_FIXES: Partial<Record<SlurmErrorKind, string>> = {
+  unreachable: 'see whether slurmdbd is up: sacctmgr show cluster',
+  timeout:
+    'see whether slurmdbd is up (sacctmgr show cluster) and SLURM_CONF is right; if it is only slow, raise --slurm.timeout',
+};
+
 export class SlurmError extends Error {
   readonly kind: SlurmErrorKind;
   /** What the user can do about it. */
@@ -29,10 +52,51 @@ export class SlurmError extends Error {
   constructor(
     kind: SlurmErrorKind,
     message: string,
-    fix = 'run the command by hand as this user, and see what it says',
+    fix = FIXES[kind] ?? 'run the command by hand as this user, and see what it says',
   ) {
     super(message);
     this.kind = kind;
     this.fix = fix;
   }
+}
+
+/** The first match counts. A cause stands before its effects: without munge, sacct also blames the database. */
+const CAUSES: readonly (readonly [pattern: RegExp, kind: SlurmErrorKind, onlyFor?: CommandName])[] = [
+  [/accounting storage is disabled/, 'unsupported'],
+  [/Too wide of a date range/, 'range_refused'],
+  [/configuration source|Unable to process configuration file|s_p_parse_file: cannot stat/, 'not_configured'],
+  [/Munge (?:en|de)code failed|authentication error|Invalid authentication credential/i, 'unauthenticated'],
+  // The same words mean a name that does not exist from sacct, and another user's job from sstat.
+  [/Invalid user id/, 'unknown_user', 'sacct'],
+  [/Invalid user id|Access\/permission denied/, 'denied'],
+  [/Unable to contact slurm controller|connect failure|Socket timed out/i, 'unreachable'],
+  [/Problem talking to the database|persistent connection|Connection refused|slurmdbd/, 'unreachable'],
+];
+
+/** The last line of standard error, fit for a log line or a terminal. */
+export function lastLine(stderr: string): string {
+  return printable(cut(stderr.trim().split('\n').at(-1) ?? '', 300));
+}
+
+function causeOf(command: CommandName, stderr: string): SlurmErrorKind {
+  return CAUSES.find(([pattern, , onlyFor = command]) => onlyFor === command && pattern.test(stderr))?.[1] ?? 'failed';
+}
+
+function commandError(command: CommandName, kind: SlurmErrorKind, message: string): SlurmError {
+  return new SlurmError(kind, message, command === 'sacct' ? SACCT_FIXES[kind] : undefined);
+}
+
+/** Tells from its standard error why a command failed. `how` follows the command's name in the message. */
+export function commandFailure(command: CommandName, stderr: string, how = 'failed'): SlurmError {
+  const kind = causeOf(command, stderr);
+  if (kind === 'unsupported') return new SlurmError(kind, "Slurm's accounting storage is disabled");
+  const message = [`${command} ${how}`, lastLine(stderr)].filter(Boolean).join(': ');
+  return commandError(command, kind, kind === 'unknown_user' ? `${message}; correct --slurm.user` : message);
+}
+
+/** The commands wait a minute for a missing slurm.conf to appear, so that fault shows first as a timeout. */
+export function commandTimeout(command: CommandName, stderr: string, seconds: number): SlurmError {
+  const how = `did not finish within ${formatDuration(Math.ceil(seconds))}`;
+  if (causeOf(command, stderr) === 'not_configured') return commandFailure(command, stderr, how);
+  return commandError(command, 'timeout', `${command} ${how}`);
 }

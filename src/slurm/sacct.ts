@@ -3,7 +3,8 @@ import { getOrCreate } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 import type { Bytes } from '../util/text.js';
 import { rowAllowance } from './allowance.js';
-import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
+import type { OutputParser, RunCommand } from './command.js';
+import { commandFailure, SlurmError } from './error.js';
 import { filterArguments, type JobFilter } from './filter.js';
 import { type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
 import { type JobRow, parseJobRow, parseStepRow, SACCT_FIELDS } from './sacct-row.js';
@@ -14,9 +15,6 @@ export interface Window {
   readonly from: number;
   readonly to: number;
 }
-
-/** The site keeps no accounting, which is no fault. */
-export class NoAccounting extends Error {}
 
 interface Attempt {
   row: JobRow | undefined;
@@ -108,13 +106,13 @@ export function sacctParser(delimiter: string, onRejected: OnRejectedRow): Outpu
   return {
     write: (chunk) => splitter.write(chunk),
     end: (stderr) => {
-      if (DATABASE_ERROR.test(stderr)) throw new CommandError('error', `sacct failed: ${lastLine(stderr)}`, stderr);
+      if (DATABASE_ERROR.test(stderr)) throw commandFailure('sacct', stderr);
       if (splitter.endsInsideRow(delimiter))
-        throw new CommandError('error', "sacct's output stops in the middle of a row");
+        throw new SlurmError('failed', "sacct's output stops in the middle of a row");
       if (short.length > 0) onRow(short);
       if (splitter.leftover()?.trim()) reject('a line is not a row');
       if (!hasHeader && read === 0 && rejected > 0 && attempts.length === 0) {
-        throw new CommandError('error', 'sacct printed no row that can be read');
+        throw new SlurmError('failed', 'sacct printed no row that can be read');
       }
       return joinSteps(attempts);
     },
@@ -139,11 +137,8 @@ export async function readFinishedJobs(
     );
     return jobs.filter(({ endTime }) => endTime >= window.from && endTime <= window.to);
   } catch (error) {
-    if (!(error instanceof CommandError)) throw error;
-    if (error.outcome === 'not_found') throw new NoAccounting(error.message);
-    if (/accounting storage is disabled/.test(error.stderr))
-      throw new NoAccounting("Slurm's accounting storage is disabled");
-    if (/Invalid user id/.test(error.stderr)) throw new Error(`${error.message}; correct --slurm.user`);
-    throw error;
+    // A site that keeps no accounting need not install sacct.
+    const isMissing = error instanceof SlurmError && error.kind === 'not_installed';
+    throw isMissing ? new SlurmError('unsupported', error.message, error.fix) : error;
   }
 }

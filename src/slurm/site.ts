@@ -1,6 +1,7 @@
 import { DEFAULT_SAMPLING_INTERVAL, type MemoryAccounting, type Site } from '../model/site.js';
 import { rowAllowance } from './allowance.js';
-import { CommandError, type OutputParser, type RunCommand } from './command.js';
+import type { OutputParser, RunCommand } from './command.js';
+import { SlurmError } from './error.js';
 import { RowSplitter } from './rows.js';
 
 const MAX_LINES = 10_000;
@@ -39,10 +40,9 @@ export function siteParser(): OutputParser<Site> {
   return {
     write: (chunk) => splitter.write(chunk),
     end: () => {
-      if (splitter.leftover() !== '')
-        throw new CommandError('error', "scontrol's output stops in the middle of a line");
+      if (splitter.leftover() !== '') throw new SlurmError('failed', "scontrol's output stops in the middle of a line");
       const version = settings.get('SLURM_VERSION');
-      if (!version) throw new CommandError('error', 'scontrol printed no configuration');
+      if (!version) throw new SlurmError('failed', 'scontrol printed no configuration');
       const slurmUid = /\((\d+)\)/.exec(settings.get('SlurmUser') ?? '')?.[1];
       return {
         version,

@@ -1,5 +1,5 @@
 import type { FinishedJob } from '../model/finished-job.js';
-import { CommandError } from './command.js';
+import { SlurmError } from './error.js';
 import type { Window } from './sacct.js';
 
 export interface Slice {
@@ -36,12 +36,11 @@ export class Slicer {
           this.#width = Math.min(2 * this.#width, this.#widest);
         return { to, jobs };
       } catch (error) {
-        if (!(error instanceof CommandError) || signal.aborted || to - from <= NARROWEST) throw error;
-        // The site's MaxQueryTimeRange.
-        const isRefused = /Too wide of a date range/.test(error.stderr);
-        if (isRefused || error.outcome === 'too_large' || error.outcome === 'timeout') this.#narrow(to - from, 4);
+        if (!(error instanceof SlurmError) || signal.aborted || to - from <= NARROWEST) throw error;
+        const isRefused = error.kind === 'range_refused';
+        if (isRefused || error.kind === 'too_large' || error.kind === 'timeout') this.#narrow(to - from, 4);
         if (isRefused) this.#widest = this.#width;
-        else if (error.outcome !== 'too_large') throw error;
+        else if (error.kind !== 'too_large') throw error;
       }
     }
   }

@@ -1,7 +1,8 @@
 import { type Job, phaseOf, reasonCode } from '../model/job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
 import { rowAllowance } from './allowance.js';
-import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
+import type { OutputParser, RunCommand } from './command.js';
+import { commandFailure, SlurmError } from './error.js';
 import { filterArguments, type JobFilter } from './filter.js';
 import { type Keep, type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
 import { allocatedGpus, allocatedMemory, parseRequest, requestedGpus } from './tres.js';
@@ -184,12 +185,12 @@ export function squeueParser(delimiter: string, onRejected: OnRejectedRow): Outp
     write: (chunk) => splitter.write(chunk),
     end: (stderr) => {
       if (splitter.endsInsideRow(delimiter)) {
-        throw new CommandError('error', "squeue's output stops in the middle of a row");
+        throw new SlurmError('failed', "squeue's output stops in the middle of a row");
       }
       if (splitter.leftover()?.trim()) reject('a line is not a row');
       if (jobs.size === 0 && (hasHeader ? skippedRows : rejected) > 0)
-        throw new CommandError('error', 'squeue printed no row that can be read');
-      if (FAILURE.test(stderr)) throw new CommandError('error', `squeue failed: ${lastLine(stderr)}`);
+        throw new SlurmError('failed', 'squeue printed no row that can be read');
+      if (FAILURE.test(stderr)) throw commandFailure('squeue', stderr);
       const unknownUsers = [...stderr.matchAll(/Invalid user: (\S+)/g)].map((match) => match[1] ?? '');
       return { jobs: [...jobs.values()], unknownUsers };
     },
@@ -206,7 +207,10 @@ export async function readQueue(
   const queue = await run('squeue', squeueArguments(filter, delimiter), squeueParser(delimiter, onRejected), signal);
   // squeue exits with 0 and prints nothing, which would pass for an empty queue.
   if (filter.users.length > 0 && queue.unknownUsers.length >= filter.users.length) {
-    throw new Error(`squeue does not know the user ${filter.users.join(', ')}; correct --slurm.user`);
+    throw new SlurmError(
+      'unknown_user',
+      `squeue does not know the user ${filter.users.join(', ')}; correct --slurm.user`,
+    );
   }
   return queue;
 }

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../util/collections.js';
 import { rowAllowance } from './allowance.js';
-import { CommandError, lastLine, type OutputParser, type RunCommand } from './command.js';
+import type { OutputParser, RunCommand } from './command.js';
+import { commandFailure, SlurmError } from './error.js';
 import { type OnRejectedRow, RowError, RowSplitter } from './rows.js';
 import { parseTres } from './tres.js';
 import { parseInteger, parseSize, parseSlurmDuration, plausible } from './values.js';
@@ -23,6 +24,8 @@ export const SSTAT_FIELDS = ['JobID', 'NTasks', 'MaxRSS', 'TRESUsageInTot'] as c
 
 /** Far more steps than one call's jobs can run at once. */
 const MAX_ROWS = 100_000;
+
+const FAILURE = /Unable to contact slurm controller|Invalid user id|Socket timed out|authentication error/;
 
 function parseStep(maxRss: string, usage: string): StepUsage {
   const tres = parseTres(usage);
@@ -69,12 +72,12 @@ export function sstatParser(onRejected: OnRejectedRow): OutputParser<LiveSteps> 
   return {
     write: (chunk) => splitter.write(chunk),
     end: (stderr) => {
-      if (splitter.leftover() !== '') throw new CommandError('error', "sstat's output stops in the middle of a row");
+      if (splitter.leftover() !== '') throw new SlurmError('failed', "sstat's output stops in the middle of a row");
       if (jobs.size === 0 && (hasHeader ? incomplete.size : rejected) > 0)
-        throw new CommandError('error', 'sstat printed no row that can be read');
+        throw new SlurmError('failed', 'sstat printed no row that can be read');
       // sstat exits with 0 whatever happened. A job that has just ended is routine; these are not.
-      if (jobs.size === 0 && /Unable to contact slurm controller|Invalid user id|Socket timed out/.test(stderr)) {
-        throw new CommandError('error', `sstat failed: ${lastLine(stderr)}`, stderr);
+      if (jobs.size === 0 && FAILURE.test(stderr)) {
+        throw commandFailure('sstat', stderr);
       }
       for (const [, id] of stderr.matchAll(/problem getting step_layout for (?:StepId=)?(\d+)/g)) {
         incomplete.add(Number(id));

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { AccountingCollector } from '../../src/collectors/accounting/collector.js';
 import { Counted } from '../../src/collectors/accounting/counted.js';
-import { CommandError } from '../../src/slurm/command.js';
+import { SlurmError } from '../../src/slurm/error.js';
 import { NEVER, testContext } from '../support/context.js';
 import { finished, sacctText, windowOf } from '../support/sacct-rows.mjs';
 import { scratch } from '../support/scratch.js';
@@ -15,7 +15,7 @@ const HOUR = 3600;
 function site({ flags = {}, directory = undefined } = {}) {
   const database = { jobs: [], isDown: false, windows: [] };
   const answer = (_, args) => {
-    if (database.isDown) throw new CommandError('error', 'Problem talking to the database');
+    if (database.isDown) throw new SlurmError('unreachable', 'Problem talking to the database');
     database.windows.push(windowOf(args));
     return sacctText(database.jobs, args);
   };

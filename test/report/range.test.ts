@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { jobsInRange } from '../../src/report/range.js';
-import { CommandError } from '../../src/slurm/command.js';
+import { SlurmError } from '../../src/slurm/error.js';
 import { finished } from './finished.js';
 
 async function endTimes(read, to) {
@@ -13,7 +13,7 @@ async function endTimes(read, to) {
 test('gives each job once and in order, although wide slices time out', async () => {
   const ends = Array.from({ length: 10_000 }, (_, index) => index + 1);
   const read = async ({ from, to }) => {
-    if (to - from > 1000) throw new CommandError('timeout', 'late');
+    if (to - from > 1000) throw new SlurmError('timeout', 'late');
     return ends
       .slice(from - 1, to)
       .map((endTime) => finished({ endTime }))
@@ -23,5 +23,5 @@ test('gives each job once and in order, although wide slices time out', async ()
 });
 
 test('gives up when every slice times out', async () => {
-  await expect(endTimes(() => Promise.reject(new CommandError('timeout', 'late')), 10_000)).rejects.toThrow('late');
+  await expect(endTimes(() => Promise.reject(new SlurmError('timeout', 'late')), 10_000)).rejects.toThrow('late');
 });

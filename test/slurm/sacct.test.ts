@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CommandError } from '../../src/slurm/command.js';
+import { SlurmError } from '../../src/slurm/error.js';
 import { sacctArguments, sacctParser } from '../../src/slurm/sacct.js';
 import { Slicer } from '../../src/slurm/slicer.js';
 import { NEVER } from '../support/context.js';
@@ -201,7 +201,8 @@ test('slices cover a range exactly once, within what the site allows', async () 
     fc.asyncProperty(fc.nat(40 * 86_400), fc.integer({ min: 1800, max: 9 * 86_400 }), async (to, allowed) => {
       let covered = -1;
       const slicer = new Slicer(async (window) => {
-        if (window.to - window.from > allowed) throw new CommandError('error', '', 'Too wide of a date range in query');
+        if (window.to - window.from > allowed)
+          throw new SlurmError('range_refused', 'Too wide of a date range in query');
         expect(window.from).toBe(covered + 1);
         return [];
       }, 30 * 86_400);

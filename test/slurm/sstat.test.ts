@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CommandError } from '../../src/slurm/command.js';
+import { SlurmError } from '../../src/slurm/error.js';
 import { sstatParser } from '../../src/slurm/sstat.js';
 
 function parse(text, stderr = '') {
@@ -37,14 +37,14 @@ test('an ended job is routine, and a refusal is a failure, though both exit with
   );
 });
 
-test('any text gives steps or a CommandError', () => {
+test('any text gives steps or a SlurmError', () => {
   const field = fc.oneof(fc.string(), fc.constantFrom('5.0', 'mem=1G', 'cpu=00:00:01,mem=', '12'));
   fc.assert(
     fc.property(fc.array(fc.array(field, { maxLength: 5 })), (rows) => {
       try {
         return parse(rows.map((fields) => `${fields.join('|')}\n`).join('')) instanceof Map;
       } catch (error) {
-        return error instanceof CommandError;
+        return error instanceof SlurmError;
       }
     }),
   );

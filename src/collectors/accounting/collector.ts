@@ -8,7 +8,8 @@ import {
   rejectedRowHandler,
 } from '../../runtime/collector.js';
 import { StateFile } from '../../runtime/state-file.js';
-import { NoAccounting, readFinishedJobs, type Window } from '../../slurm/sacct.js';
+import { SlurmError } from '../../slurm/error.js';
+import { readFinishedJobs, type Window } from '../../slurm/sacct.js';
 import { Slicer } from '../../slurm/slicer.js';
 import { Books } from './ledger.js';
 import { SlurmClock } from './slurm-clock.js';
@@ -55,7 +56,7 @@ export class AccountingCollector implements Collector {
     try {
       await this.#read(books, signal);
     } catch (error) {
-      if (error instanceof NoAccounting) {
+      if (error instanceof SlurmError && error.kind === 'unsupported') {
         if (store.snapshot.accounting) store.update({ accounting: undefined });
         return { unsupported: error.message };
       }
