@@ -3,7 +3,7 @@ import * as units from '@grafana/grafana-foundation-sdk/units';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { CATALOGUE } from '../../src/metrics/catalogue.js';
-import { DASHBOARDS, dashboardOf, linksOf, panelOf } from './model.js';
+import { DASHBOARDS, dashboardOf, linksOf, panelOf } from './dashboards.js';
 
 const LABELS_OF = new Map([
   ...['up', 'scrape_samples_scraped', 'process_resident_memory_bytes', 'process_cpu_seconds_total'].map((name) => [

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { idOf, ODD, startAwkwardCluster, VIEWS } from '../grafana/awkward-cluster.js';
-import { DASHBOARDS, dashboardOf, frameOf, interpolate, panelOf, transform } from '../grafana/model.js';
+import { DASHBOARDS, dashboardOf, interpolate, panelOf } from '../grafana/dashboards.js';
+import { frameOf, transform } from '../grafana/transform.js';
 import { startExporter } from '../support/exporter.js';
 import { cleanUps, freePort, startServer } from '../support/prometheus.js';
 import { eventually } from '../support/scratch.js';
@@ -47,7 +48,7 @@ async function run(uid, title, choices) {
   }
   if (!panel.transformations) return { results, rows: [], named: new Map() };
   const frames = results.map((result, index) => frameOf(result, panel.targets[index].refId, results.length));
-  return { results, ...transform(panel, frames) };
+  return { results, ...(await transform(panel, frames)) };
 }
 
 const running = async (choices) => (await run('slurm-jobs', 'Running jobs', choices)).rows;
