@@ -1,10 +1,10 @@
 import { type Job, phaseOf, reasonCode } from '../model/job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
-import { rowAllowance } from './allowance.js';
 import type { OutputParser, RunCommand } from './command.js';
-import { commandFailure, SlurmError } from './error.js';
+import { SlurmError } from './error.js';
 import { filterArguments, type JobFilter } from './filter.js';
-import { type Keep, type OnRejectedRow, RowError, RowSplitter, randomDelimiter, textKeeper } from './rows.js';
+import { type Keep, type OnRejectedRow, RowError, randomDelimiter, textKeeper } from './rows.js';
+import { tableParser } from './table.js';
 import { allocatedGpus, allocatedMemory, parseRequest, requestedGpus } from './tres.js';
 import {
   countArrayTasks,
@@ -145,56 +145,26 @@ export interface Queue {
 export function squeueParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Queue> {
   const jobs = new Map<string, Job>();
   const keep = textKeeper();
-  const allow = rowAllowance('squeue');
-  let rejected = 0;
-  // Only the header tells an empty queue under a wrapper's banner from garbage.
-  let hasHeader = false;
-  let skippedRows = 0;
-  const reject: OnRejectedRow = (reason, id) => {
-    rejected++;
-    onRejected(reason, id);
-  };
-
-  const onRow = (row: Bytes): void => {
-    allow(row.length);
-    const columns = row.split(delimiter);
-    // A wrapper script's banner or warning lands in front of the next row's id.
-    const first = columns[0] ?? '';
-    const id = first.slice(first.lastIndexOf('\n') + 1);
-    if (first.trim() !== id) reject('a line is not a row');
-    columns[0] = id;
-    hasHeader ||= id === 'JOBID';
-    if (id === 'JOBID') return;
-    try {
-      if (columns.length !== SQUEUE_FIELDS.length) throw new RowError('the number of fields is wrong');
-      const job = parseJob(columns, keep);
-      if (jobs.has(job.id)) throw new RowError('the job is listed twice');
-      jobs.set(job.id, job);
-    } catch (error) {
-      if (!(error instanceof RowError)) throw error;
-      skippedRows++;
-      reject(error.message, /^\d{1,10}$/.test(id) ? String(Number(id)) : undefined);
-    }
-  };
-  const splitter = new RowSplitter(`${rowEnd(delimiter)}\n`, onRow, () => {
-    skippedRows++;
-    reject('the row is too long');
-  });
-
-  return {
-    write: (chunk) => splitter.write(chunk),
-    end: (stderr) => {
-      if (splitter.endsInsideRow(delimiter)) {
-        throw new SlurmError('failed', "squeue's output stops in the middle of a row");
-      }
-      if (splitter.leftover()?.trim()) reject('a line is not a row');
-      if (jobs.size === 0 && (hasHeader ? skippedRows : rejected) > 0)
-        throw new SlurmError('failed', 'squeue printed no row that can be read');
-      if (FAILURE.test(stderr)) throw commandFailure('squeue', stderr);
-      const unknownUsers = [...stderr.matchAll(/Invalid user: (\S+)/g)].map((match) => match[1] ?? '');
-      return { jobs: [...jobs.values()], unknownUsers };
+  return tableParser(
+    {
+      command: 'squeue',
+      heading: 'JOBID',
+      delimiter,
+      rowEnd: `${rowEnd(delimiter)}\n`,
+      failure: FAILURE,
+      readRow: (columns) => {
+        if (columns.length !== SQUEUE_FIELDS.length) throw new RowError('the number of fields is wrong');
+        const job = parseJob(columns, keep);
+        if (jobs.has(job.id)) throw new RowError('the job is listed twice');
+        jobs.set(job.id, job);
+      },
+      result: (stderr) => ({
+        jobs: [...jobs.values()],
+        unknownUsers: [...stderr.matchAll(/Invalid user: (\S+)/g)].map((match) => match[1] ?? ''),
+      }),
     },
-  };
+    onRejected,
+  );
 }
 
 export async function readQueue(

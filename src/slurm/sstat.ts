@@ -1,8 +1,8 @@
 import { getOrCreate } from '../util/collections.js';
-import { rowAllowance } from './allowance.js';
 import type { OutputParser, RunCommand } from './command.js';
-import { commandFailure, SlurmError } from './error.js';
-import { type OnRejectedRow, RowError, RowSplitter } from './rows.js';
+import { commandFailure } from './error.js';
+import { type OnRejectedRow, RowError } from './rows.js';
+import { tableParser } from './table.js';
 import { parseTres } from './tres.js';
 import { parseInteger, parseSize, parseSlurmDuration, plausible } from './values.js';
 
@@ -42,50 +42,43 @@ export function sstatParser(onRejected: OnRejectedRow): OutputParser<LiveSteps> 
   const jobs = new Map<number, Map<string, StepUsage>>();
   // A sum that lacks one step would be a wrong number, so such a job gets none.
   const incomplete = new Set<number>();
-  const allow = rowAllowance('sstat', MAX_ROWS);
-  let rejected = 0;
-  // Only the header tells jobs without steps under a wrapper's banner from garbage.
-  let hasHeader = false;
 
-  const onRow = (row: string): void => {
-    allow(row.length);
-    const isHeader = row.startsWith(`${SSTAT_FIELDS[0]}|`);
-    hasHeader ||= isHeader;
-    if (isHeader || row.trim() === '') return;
-    const [step = '', , maxRss = '', usage, ...extra] = row.split('|');
+  const readRow = ([step = '', , maxRss = '', usage, ...extra]: string[]): void => {
     const [, id, name] = /^(\d{1,10})(?:\+\d+)?\.([\w+]{1,32})$/.exec(step) ?? [];
-    try {
-      if (name === undefined || usage === undefined || extra.length > 0) throw new RowError('a line is not a row');
-      // Keyed by name, because asking for an array's own number repeats the rows of its other tasks.
-      getOrCreate(jobs, Number(id), () => new Map<string, StepUsage>()).set(name, parseStep(maxRss, usage));
-    } catch (error) {
-      if (!(error instanceof RowError)) throw error;
-      rejected++;
-      // A warning without a newline lands in front of the id.
-      const owner = id ?? /(\d{1,10})(?:\+\d{1,10})?\.[\w+]{1,32}$/.exec(step.slice(-64))?.[1];
-      if (owner) incomplete.add(Number(owner));
-      onRejected(error.message, id);
+    if (name === undefined || usage === undefined || extra.length > 0) throw new RowError('a line is not a row');
+    // Keyed by name, because asking for an array's own number repeats the rows of its other tasks.
+    getOrCreate(jobs, Number(id), () => new Map<string, StepUsage>()).set(name, parseStep(maxRss, usage));
+  };
+  const onSkipped = (step: string): void => {
+    // Only the end is matched, because a warning without a newline lands in front of the id.
+    const id = /(\d{1,10})(?:\+\d{1,10})?\.[\w+]{1,32}$/.exec(step.slice(-64))?.[1];
+    if (id) incomplete.add(Number(id));
+  };
+  const result = (stderr: string): LiveSteps => {
+    // sstat exits with 0 whatever happened. A job that has just ended is routine; these failures are not.
+    if (jobs.size === 0 && FAILURE.test(stderr)) throw commandFailure('sstat', stderr);
+    for (const [, id] of stderr.matchAll(/problem getting step_layout for (?:StepId=)?(\d+)/g)) {
+      incomplete.add(Number(id));
     }
+    for (const id of incomplete) jobs.delete(id);
+    return jobs;
   };
-  const splitter = new RowSplitter('\n', onRow, () => onRejected('the row is too long'));
 
-  return {
-    write: (chunk) => splitter.write(chunk),
-    end: (stderr) => {
-      if (splitter.leftover() !== '') throw new SlurmError('failed', "sstat's output stops in the middle of a row");
-      if (jobs.size === 0 && (hasHeader ? incomplete.size : rejected) > 0)
-        throw new SlurmError('failed', 'sstat printed no row that can be read');
-      // sstat exits with 0 whatever happened. A job that has just ended is routine; these are not.
-      if (jobs.size === 0 && FAILURE.test(stderr)) {
-        throw commandFailure('sstat', stderr);
-      }
-      for (const [, id] of stderr.matchAll(/problem getting step_layout for (?:StepId=)?(\d+)/g)) {
-        incomplete.add(Number(id));
-      }
-      for (const id of incomplete) jobs.delete(id);
-      return jobs;
+  return tableParser(
+    {
+      command: 'sstat',
+      heading: SSTAT_FIELDS[0],
+      delimiter: '|',
+      rowEnd: '\n',
+      maxRows: MAX_ROWS,
+      readRow,
+      onSkipped,
+      // A banner is a line like any other here, so only a skipped line that names a job counts as a lost row.
+      isGarbage: (hasHeader) => jobs.size === 0 && (!hasHeader || incomplete.size > 0),
+      result,
     },
-  };
+    onRejected,
+  );
 }
 
 export function readLiveSteps(
