@@ -22,6 +22,12 @@ export function readUserFile(file: string): Buffer {
   }
 }
 
+/** Refuses UTF-16, which would otherwise show up as a syntax error or a wrong password. */
+export function decodeUserFile(bytes: Buffer, file: string): string {
+  if (bytes.includes(0)) throw new UserError(`${file} is not UTF-8 text (it may be UTF-16); save it as UTF-8`);
+  return decodeFile(bytes);
+}
+
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -29,7 +35,7 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 /** Parses a YAML file that holds a mapping. An empty file is an empty mapping. */
 export function parseYamlMapping(bytes: Buffer, file: string): Record<string, unknown> {
   // The failsafe schema keeps scalars as written, so that an account named 007 does not become 7.
-  const document = parseDocument(decodeFile(bytes), { schema: 'failsafe', customTags: ['null'] });
+  const document = parseDocument(decodeUserFile(bytes, file), { schema: 'failsafe', customTags: ['null'] });
   const [error] = document.errors;
   // The message's further lines quote the file, which may hold a password.
   if (error) throw new UserError(`${file} is not valid YAML: ${error.message.split('\n')[0]?.replace(/:$/, '')}`);

@@ -111,10 +111,19 @@ function parseJsonContent(text: string): ParsedFraction {
   return { problem: /[^\P{Cc}\s]/u.test(text) ? 'unreadable' : 'incomplete' };
 }
 
+/** A progress file alone may also be UTF-16 with a byte-order mark, as PowerShell writes it. */
+function decodeProgressFile(content: Buffer): string {
+  const mark = content.toString('hex', 0, 2);
+  if (mark !== 'fffe' && mark !== 'feff') return decodeFile(content);
+  // `stream` leaves out a last character that is only half written.
+  const text = new TextDecoder(mark === 'fffe' ? 'utf-16le' : 'utf-16be').decode(content, { stream: true });
+  return text.replace(/\r\n?/g, '\n');
+}
+
 /** Reads a progress file, or its tail if `isTail`. */
 export function parseProgressFile(content: Buffer, isTail = false): ParsedFraction {
   // A network file system shows NUL bytes where data has not arrived yet.
-  let text = decodeFile(content).replaceAll('\0', '');
+  let text = decodeProgressFile(content).replaceAll('\0', '');
   if (isTail) text = /\n(.*)/s.exec(text)?.[1] ?? '';
   // A file this long is not half written, so its last value must not stand.
   if (isTail && text.trim() === '') return { problem: 'unreadable' };

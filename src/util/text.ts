@@ -36,13 +36,7 @@ export function cut(text: string, limit: number): string {
     .join('');
 }
 
-/** Decodes a file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
+/** UTF-8, with any line ends. TextDecoder drops a byte-order mark. */
 export function decodeFile(content: Buffer): string {
-  const mark = content.length >= 2 ? content.readUInt16BE(0) : 0;
-  const even = content.subarray(0, content.length - (content.length % 2));
-  let text: string;
-  if (mark === 0xfffe) text = even.toString('utf16le');
-  else if (mark === 0xfeff) text = Buffer.from(even).swap16().toString('utf16le');
-  else text = content.toString('utf8');
-  return text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  return new TextDecoder().decode(content).replace(/\r\n?/g, '\n');
 }

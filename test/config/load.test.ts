@@ -33,16 +33,18 @@ test.each([
     'saved on Windows',
     '\ufeffcollector.usage: False \r\ncollector.usage.interval: "1h 30m"\r\nslurm.account: 007,b\r\n',
   ],
-  [
-    'as UTF-16',
-    Buffer.from('\ufeffcollector.usage: off\ncollector.usage.interval: 1.5h\nslurm.account: 007,b', 'utf16le'),
-  ],
 ])('a file that is %s', (_, yaml) => {
   expect(load(yaml)).toMatchObject({
     'collector.usage': false,
     'collector.usage.interval': 5400,
     'slurm.account': ['007', 'b'],
   });
+});
+
+test('a file in UTF-16 is refused, with the fix', () => {
+  expect(load(Buffer.from('\ufeffcollector.usage: off\n', 'utf16le'))).toBe(
+    'c.yml is not UTF-8 text (it may be UTF-16); save it as UTF-8',
+  );
 });
 
 const DURATION = 'a duration with a unit, from 1ms to 5d, such as 500ms, 30s, 5m or 1h30m';

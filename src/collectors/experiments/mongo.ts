@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { MongoClient } from 'mongodb';
-import { unreadableFile } from '../../config/yaml-file.js';
+import { decodeUserFile, unreadableFile } from '../../config/yaml-file.js';
 import { messageOf } from '../../util/errors.js';
-import { cut, decodeFile, printable } from '../../util/text.js';
+import { cut, printable } from '../../util/text.js';
 import { PROGRAM } from '../../util/version.js';
 import { ID_FIELD, PROJECTION, type RecordStore } from './records.js';
 import type { StoreSettings } from './stores.js';
@@ -59,7 +59,7 @@ export class MongoStore implements RecordStore {
     const { 'password-file': file, 'password-env': variable } = this.#settings;
     if (file) {
       const content = await readFile(file).catch((error: unknown) => Promise.reject(unreadableFile(file, error)));
-      return decodeFile(content).replace(/\n+$/, '');
+      return decodeUserFile(content, file).replace(/\n+$/, '');
     }
     // It is not named, in case the password itself was put there.
     if (variable && !process.env[variable]) throw new Error('the variable that password-env names is not set');
