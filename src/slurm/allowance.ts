@@ -4,7 +4,7 @@ import { type CommandName, SlurmError } from './error.js';
 const MAX_ROWS = 1_000_000;
 /** About what a parsed row takes beside its text. */
 const BYTES_PER_RECORD = 600;
-/** Several commands run at once, and the last listing is still held while the next is read. */
+/** One command's share of the heap. Several run at once, and the last listing is held while the next is read. */
 const HEAP_SHARE = 1 / 5;
 
 /** Gives a function to call with each row's length. It fails the command before its rows can exhaust the heap. */

@@ -45,15 +45,16 @@ export interface RunnerOptions {
 }
 
 const MAX_OUTPUT_BYTES = 2 ** 30;
-/** Parsed in one turn of the event loop. */
+/** At most this much is parsed in one turn of the event loop, so that scrapes are answered meanwhile. */
 const SLICE_BYTES = 2 ** 15;
-/** All of it is kept, because warnings must not push out the one line that says that the output is incomplete. */
+/** Standard error is kept whole up to here, because any one line of it may say that the output is incomplete. */
 const MAX_STDERR_CHARACTERS = 2 ** 22;
-/** A wrapper script can hide its command's exit code, but not the last words of the command or the shell. */
-const DEATH = /^\w+: fatal: |^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated|Aborted|Segmentation fault|Bus error)\b/m;
-/** Copies of one command that were killed but have not ended, as when Slurm is installed on a hung mount. */
-const MAX_UNENDED = 3;
-/** The first four silently filter or multiply rows; the last are ours, and may hold a password. */
+/** What a command or its shell prints on a crash. A site's wrapper script may still exit with 0 afterwards. */
+const CRASH_MESSAGE =
+  /^\w+: fatal: |^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated|Aborted|Segmentation fault|Bus error)\b/m;
+/** A killed command may never end, as when Slurm is on a hung mount. With this many running, no more are started. */
+const MAX_RUNNING = 3;
+/** Slurm's variables here silently filter, multiply or reformat rows. SLURM_EXPORTER_ ones may hold a password. */
 const UNWANTED_VARIABLE = /^(SQUEUE_|SACCT_|SCONTROL_|SLURM_CLUSTERS$|SLURM_(JSON|YAML)$|SLURM_EXPORTER_)/;
 
 export function slurmEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -83,19 +84,19 @@ function killGroup(pid: number | undefined): void {
 export function createCommandRunner(options: RunnerOptions): RunCommand {
   const env = slurmEnvironment(process.env);
   const limit = options.maxOutputBytes ?? MAX_OUTPUT_BYTES;
-  const unended = new Map<CommandName, number>();
-  const countUnended = (command: CommandName, change: number): number => {
-    const count = (unended.get(command) ?? 0) + change;
-    unended.set(command, count);
+  const running = new Map<CommandName, number>();
+  const countRunning = (command: CommandName, change: number): number => {
+    const count = (running.get(command) ?? 0) + change;
+    running.set(command, count);
     return count;
   };
 
   const run: RunCommand = async (command, args, parser, signal) => {
-    if (countUnended(command, 0) >= MAX_UNENDED) {
+    if (countRunning(command, 0) >= MAX_RUNNING) {
       throw new SlurmError('failed', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
     }
     const [file = command, ...rest] = [...(options.prefix ?? []), command, ...args];
-    // A group of its own, because many sites wrap the commands in scripts whose children must end too.
+    // A process group of its own, because many sites wrap the commands in scripts whose children must end too.
     const child = execa(file, rest, {
       env,
       extendEnv: false,
@@ -104,8 +105,8 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
       reject: false,
       detached: true,
     });
-    countUnended(command, 1);
-    void child.finally(() => countUnended(command, -1));
+    countRunning(command, 1);
+    void child.finally(() => countRunning(command, -1));
     let stderr = '';
 
     const finish = async (): Promise<void> => {
@@ -138,7 +139,7 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
         throw commandFailure(command, stderr, how);
       });
       await Promise.all([exit, parsing, listening]);
-      if (DEATH.test(stderr)) throw commandFailure(command, stderr, 'died');
+      if (CRASH_MESSAGE.test(stderr)) throw commandFailure(command, stderr, 'died');
     };
 
     // Not execa's own timeout, which waits for the process to end: one in uninterruptible sleep never does.

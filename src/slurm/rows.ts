@@ -14,10 +14,10 @@ export function randomDelimiter(): string {
   return `~${randomBytes(6).toString('hex')}~`;
 }
 
-/** Gives text that is fit to outlive its row. */
+/** Copies a field, so that storing it does not keep its whole row in memory. */
 export type Keep = (field: Bytes) => Bytes;
 
-/** V8 makes a field a view into its row, which it then keeps alive. This copies it, once for all rows that repeat it. */
+/** In V8 a substring keeps the string that it was cut from alive. Equal fields share one copy. */
 export function textKeeper(): Keep {
   const kept = new Map<Bytes, Bytes>();
   return (field) => {

@@ -27,7 +27,7 @@ export class Slicer {
   /** Reads the first slice of the range. After a timeout it throws, and the next slice is narrower. */
   async next({ from, to: last }: Window, signal: AbortSignal): Promise<Slice> {
     for (;;) {
-      // A short rest is not worth a call of its own.
+      // A short remainder is not worth a call of its own.
       const to = last - from <= Math.min(1.5 * this.#width, this.#widest) ? last : from + this.#width;
       try {
         const jobs = await this.#read({ from, to }, signal);

@@ -81,7 +81,7 @@ function parseJob(columns: readonly Bytes[], keep: Keep): Job {
   const nodeList = text('NodeList');
   const phase = phaseOf(state, nodeList !== '');
 
-  // One task left over reads like a task of its own; only the brackets of JobArrayID tell them apart.
+  // An array's pending tasks share one row. With one task left, only the brackets in JobArrayID show that.
   const tasks = raw('ArrayTaskID');
   const isShared = raw('JobArrayID').includes('[') || /^\d+[^\d]/.test(tasks);
   const arrayJobId = integer('ArrayJobID') || rawId;

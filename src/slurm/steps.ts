@@ -39,7 +39,7 @@ function largestSum(steps: readonly Step[], amountOf: (step: Step) => number): n
   return peak;
 }
 
-/** Each of the step's other nodes had at least one task, and that is all that sacct tells of the layout. */
+/** The most memory that the step can have had on one node, given that each other node had at least one task. */
 function mostOnOneNode({ memory = 0, taskPeak, tasks, nodes }: Step): number {
   return nodes > 1 && taskPeak ? Math.min(memory, taskPeak * Math.max(tasks - nodes + 1, 1)) : memory;
 }

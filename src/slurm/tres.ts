@@ -16,7 +16,7 @@ export function parseTres(text: string): Tres {
 const requests = new Map<string, Tres>();
 const REMEMBERED_REQUESTS = 500;
 
-/** The same, for what jobs ask for or hold, which thousands have in common. */
+/** `parseTres` with a cache, for requests and allocations, which thousands of jobs have in common. */
 export function parseRequest(text: string): Tres {
   if (requests.size > REMEMBERED_REQUESTS) requests.clear();
   return getOrCreate(requests, text, () => parseTres(text));

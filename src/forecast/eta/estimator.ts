@@ -14,11 +14,11 @@ export interface Estimate {
   readonly interval: number | undefined;
 }
 
-/** Progress this many times faster than the job's work was skipped, not done. */
-const LEAP = 10;
-/** A step back of up to this much is taken for writers that disagree, not for work that is done again. */
-const WOBBLE = 0.02;
-/** Measured progress after which the opening no longer counts. */
+/** An advance this many times faster than usual is a jump, as to a checkpoint, and says nothing about speed. */
+const JUMP_SPEEDUP = 10;
+/** A step back of up to this much is put down to several writers that disagree. A larger one is work to do again. */
+const MAX_JITTER = 0.02;
+/** Once this much progress has been measured after the first advance, that one no longer counts. */
 const OPENING_FADE = 0.02;
 /** Smaller differences are rounding, and dividing by them could overflow. */
 const MIN_GAIN = 1e-12;
@@ -40,6 +40,7 @@ export function observe(history: History | undefined, at: number, fraction: numb
   if (pace === undefined) return next;
 
   const left = 1 - fraction;
+  // The estimate counts down only until the next advance is due, so a stalled job does not seem to near its end.
   const stride = next.pace?.stride ?? next.opening?.gain ?? 0;
   return { ...next, outlook: [pace * left, pace * Math.min(stride, left)] };
 }
@@ -55,7 +56,8 @@ export function estimate(history: History, elapsed: number): Estimate {
 function remainingAt({ fraction, outlook, at }: History, elapsed: number): number | undefined {
   if (fraction >= 1) return 0;
   if (!outlook) return undefined;
-  return Math.max(0, outlook[0] - Math.min(Math.max(0, elapsed - at), outlook[1]));
+  const [remaining, nextAdvanceIn] = outlook;
+  return Math.max(0, remaining - Math.min(Math.max(0, elapsed - at), nextAdvanceIn));
 }
 
 function begin(at: number, fraction: number): History {
@@ -67,24 +69,24 @@ function advance(history: History, at: number, fraction: number): History {
   const moved: History = { ...history, fraction, at, advancedAt: at };
   const span: Span = { seconds: at - mark[0], gain: fraction - mark[1] };
   if (span.gain < MIN_GAIN) return moved;
-  if (isLeap(history, span)) return { ...begin(at, fraction), opening: span };
+  if (isJump(history, span)) return { ...begin(at, fraction), opening: span };
 
   const marked: History = { ...moved, mark: [at, fraction] };
-  if (span.seconds < MIN_SECONDS) return withLateGain(marked, span.gain);
+  if (span.seconds < MIN_SECONDS) return addToLastAdvance(marked, span.gain);
   if (!opening) return { ...marked, opening: span };
 
   const next = pace ? addAdvance(pace, span) : firstPace(span);
   return { ...marked, pace: next, gaps: addGap(history.gaps, at - history.advancedAt, span.gain, measuredGain(next)) };
 }
 
-/** A job that works in bursts is as fast at times, but one burst does not outweigh all that came before it. */
-function isLeap({ pace, fraction }: History, span: Span): boolean {
+/** A jump is both very fast and far larger than all progress measured so far. A mere burst of work is only fast. */
+function isJump({ pace, fraction }: History, span: Span): boolean {
   if (!pace || span.gain <= 2 * measuredGain(pace)) return false;
-  return paceOf(span) * LEAP < forecast(pace, 1 - fraction);
+  return paceOf(span) * JUMP_SPEEDUP < forecast(pace, 1 - fraction);
 }
 
 /** A second value with the same time belongs to the advance before it. */
-function withLateGain(history: History, gain: number): History {
+function addToLastAdvance(history: History, gain: number): History {
   const { opening, pace } = history;
   const grown = (span: Span): Span => ({ seconds: span.seconds, gain: span.gain + gain });
   if (pace) return { ...history, pace: { ...pace, newest: grown(pace.newest) } };
@@ -92,19 +94,20 @@ function withLateGain(history: History, gain: number): History {
 }
 
 function stepBack(history: History, at: number, fraction: number): History {
-  const peak = history.mark[1];
+  const [, peak] = history.mark;
   // A job that starts over may be in another phase, whose speed is unknown.
   if (!history.opening || fraction < peak / 2) return begin(at, fraction);
-  return { ...history, fraction, at, mark: peak - fraction > WOBBLE ? [at, fraction] : history.mark };
+  return { ...history, fraction, at, mark: peak - fraction > MAX_JITTER ? [at, fraction] : history.mark };
 }
 
+/** The measured pace, blended early on with that of the first advance if the attempt's starting point is known. */
 function expectedPace({ anchored, opening, pace, fraction }: History): number | undefined {
-  const known = anchored ? opening : undefined;
-  if (!pace) return known && paceOf(known);
+  const first = anchored ? opening : undefined;
+  if (!pace) return first && paceOf(first);
 
   const measured = forecast(pace, 1 - fraction);
-  if (!known || paceOf(known) * LEAP < measured) return measured;
-  // A job first seen after hours has an opening that says more than its next few seconds do.
-  const weight = Math.max(0, 1 - measuredGain(pace) / Math.min(known.gain, OPENING_FADE));
-  return weight * paceOf(known) + (1 - weight) * measured;
+  if (!first || paceOf(first) * JUMP_SPEEDUP < measured) return measured;
+  // If a job is first seen after hours, those hours say more about its speed than the next few seconds do.
+  const weight = Math.max(0, 1 - measuredGain(pace) / Math.min(first.gain, OPENING_FADE));
+  return weight * paceOf(first) + (1 - weight) * measured;
 }

@@ -3,16 +3,20 @@ export type Gaps = readonly [longest: number, successor: number, hold: number];
 
 export const NO_GAPS: Gaps = [0, 0, 0];
 
-/** A gap this close to the longest is the same pause again. */
+/** A gap of at least this share of the longest is taken for the same pause again, such as the next checkpoint. */
 const RECURRENCE = 0.75;
-const MIN_HOLD = 0.1;
-const MAX_HOLD = 0.3;
+/** Bounds on the progress for which the longest gap is remembered. */
+const MIN_LIFETIME = 0.1;
+const MAX_LIFETIME = 0.3;
 
-/** Holds are in progress, not in advances: thousands of advances can lie between two checkpoints. */
-export function addGap([longest, successor, hold]: Gaps, gap: number, gain: number, measured: number): Gaps {
-  // A regular pause first shows within one period, so one that came early should come again soon.
-  const renewed = Math.min(Math.max(2 * measured, MIN_HOLD), MAX_HOLD);
-  if (gap >= RECURRENCE * longest) return [Math.max(longest, gap), 0, renewed];
-  if (gain > hold) return [Math.max(successor, gap), 0, renewed];
-  return [longest, Math.max(successor, gap), hold - gain];
+/**
+ * Records the seconds between two advances. The longest gap is forgotten if it does not recur within some progress.
+ * That is not counted in advances, because thousands of them can lie between two checkpoints.
+ */
+export function addGap([longest, longestSince, expiresIn]: Gaps, gap: number, gain: number, measured: number): Gaps {
+  // A regular pause first shows within one period, so it should recur within twice the progress measured so far.
+  const lifetime = Math.min(Math.max(2 * measured, MIN_LIFETIME), MAX_LIFETIME);
+  if (gap >= RECURRENCE * longest) return [Math.max(longest, gap), 0, lifetime];
+  if (gain > expiresIn) return [Math.max(longestSince, gap), 0, lifetime];
+  return [longest, Math.max(longestSince, gap), expiresIn - gain];
 }

@@ -36,11 +36,11 @@ const CONFIDENCE = 2;
 const INITIAL_NOISE = 0.1;
 const MIN_NOISE = 0.005;
 /** Advances over which noise and stride are averaged. */
-const MEMORY = 20;
-/** A detour that covers more of the job than this is its new speed. */
+const AVERAGED_ADVANCES = 20;
+/** A detour is a run of advances at an unusual pace. One that covers more of the job than this is its new speed. */
 const MAX_DETOUR = 0.1;
-/** Detours of one job differ a little in length. */
-const PATIENCE = 1.3;
+/** A detour up to this many times as long as the longest earlier one is expected to end too. */
+const DETOUR_TOLERANCE = 1.3;
 const NO_DETOUR: Pace['detour'] = [0, 0];
 
 export function firstPace(advance: Span): Pace {
@@ -59,11 +59,11 @@ export function firstPace(advance: Span): Pace {
 export function addAdvance(pace: Pace, advance: Span): Pace {
   const { newest, noise, stride } = pace;
   const count = pace.count + 1;
-  const weight = 1 / Math.min(count, MEMORY);
-  // Capped, or one pause would pass for noise and hide the next.
-  const difference = Math.min(distance(paceOf(advance), paceOf(newest)), OUTLIER * noise);
+  const weight = 1 / Math.min(count, AVERAGED_ADVANCES);
+  // Capped, because one long pause would otherwise raise the noise so far that the next is no outlier.
+  const difference = Math.min(logRatio(paceOf(advance), paceOf(newest)), OUTLIER * noise);
   return {
-    ...settle(pace, paceOf(advance)),
+    ...commitNewest(pace, paceOf(advance)),
     newest: advance,
     count,
     noise: Math.max(MIN_NOISE, noise + weight * (difference - noise)),
@@ -71,22 +71,22 @@ export function addAdvance(pace: Pace, advance: Span): Pace {
   };
 }
 
-/** Moves the newest advance into the spans, now that the pace `after` it is known. */
-function settle(pace: Pace, after: number): Pace {
+/** Moves the newest advance into the spans. If it was a lone outlier, its extra time is recorded as a pause instead. */
+function commitNewest(pace: Pace, nextPace: number): Pace {
   const { newest } = pace;
   if (pace.gains.length === 0) return { ...pace, ...append(pace, newest) };
 
   const usual = paceOf(steadyWindow(unpack(pace), pace));
   const own = paceOf(newest);
-  const median = Math.min(Math.max(own, Math.min(usual, after)), Math.max(usual, after));
-  // Slower, or faster, than both its neighbours.
+  const median = Math.min(Math.max(own, Math.min(usual, nextPace)), Math.max(usual, nextPace));
+  // A spike is far slower, or far faster, than both the usual pace before it and the advance after it.
   const isSpike = isOutlier(own, median, pace);
   const work: Span = isSpike ? { seconds: usual * newest.gain, gain: newest.gain } : newest;
   const next = followDetour(withPause(pace, newest.seconds - work.seconds), work, usual);
   return { ...next, ...append(next, work) };
 }
 
-/** Several advances away from the usual pace are one pause if the job comes back soon, and else its new speed. */
+/** Starts, extends or ends a detour. When the job returns to its earlier pace, the extra time counts as one pause. */
 function followDetour(pace: Pace, work: Span, usual: number): Pace {
   const [before, length] = pace.detour;
   const own = paceOf(work);
@@ -119,26 +119,31 @@ export function measuredGain(pace: Pace): number {
 /** The mean pace to expect over the fraction that is `left`, pauses included. */
 export function forecast(pace: Pace, left: number): number {
   const [before, length] = pace.detour;
-  // The job has come back from detours this long, so it is expected to come back again.
-  const spans = unpack(length <= pace.patience * PATIENCE ? levelled(pace, length, before) : pace);
-  const doubtful = spans.length > 0 && isOutlier(paceOf(pace.newest), paceOf(steadyWindow(spans, pace)), pace);
-  if (!doubtful) spans.push(pace.newest);
+  // If the job has returned to its pace after detours this long, the current one is taken to be temporary too.
+  const spans = unpack(length <= pace.patience * DETOUR_TOLERANCE ? levelled(pace, length, before) : pace);
+  // An unusual newest advance is left out until the next one shows whether it was a pause.
+  const isUnusual = spans.length > 0 && isOutlier(paceOf(pace.newest), paceOf(steadyWindow(spans, pace)), pace);
+  if (!isUnusual) spans.push(pace.newest);
 
   const window = steadyWindow(spans, pace);
   const current = paceOf(window);
   const measured = measuredGain(pace);
-  // A trend is trusted only as far ahead as it has been seen, and is level from there on.
+  // A trend is extended over no more progress than has been measured; beyond that the pace is taken as constant.
   const reach = Math.min(left, measured);
-  const ahead = left > 0 ? reach * (1 - reach / (2 * left)) : 0;
-  const drift = sustainedSlope(spans) * (window.gain / 2 + ahead);
+  const meanReach = left > 0 ? reach * (1 - reach / (2 * left)) : 0;
+  // `current` is the pace at the window's middle, so the trend is applied from there.
+  const drift = sustainedSlope(spans) * (window.gain / 2 + meanReach);
 
   const [total, longest, second] = pace.pauses;
-  // A pause without an equal is as likely an accident as a habit, so half of what sets it apart counts.
+  // The longest pause may never recur, so only half of its excess over the second longest counts.
   const overhead = (total - (longest - second) / 2) / measured;
   return Math.max(current / 2, current + Math.min(drift, current) + overhead);
 }
 
-/** The longest run of recent spans whose confidence interval meets those of all shorter runs. */
+/**
+ * The recent stretch over which the pace has not changed. It grows backwards from the newest span, for as long as
+ * the confidence interval of its pace overlaps those of all the shorter stretches.
+ */
 function steadyWindow(spans: readonly Span[], { noise, stride }: Pace): Span {
   let window: Span = { seconds: 0, gain: 0 };
   let low = Number.NEGATIVE_INFINITY;
@@ -156,9 +161,10 @@ function steadyWindow(spans: readonly Span[], { noise, stride }: Pace): Span {
 }
 
 function isOutlier(own: number, expected: number, { noise }: Pace): boolean {
-  return distance(own, expected) > OUTLIER * noise;
+  return logRatio(own, expected) > OUTLIER * noise;
 }
 
-function distance(a: number, b: number): number {
+/** How far apart two paces are in relative terms, whichever is the larger. */
+function logRatio(a: number, b: number): number {
   return Math.abs(Math.log(a / b));
 }

@@ -13,7 +13,7 @@ export interface Spans {
 export const MAX_SPANS = 20;
 export const NO_SPANS: Spans = { seconds: [], gains: [] };
 
-/** Below 1, so that old spans stay fine enough to show a trend. */
+/** How fast spans may grow with their age. Below 1, so that old spans stay short enough to show a trend. */
 const COARSENING = 0.75;
 
 /** Seconds that the whole job would take at this span's speed. */
@@ -33,7 +33,7 @@ export function totalGain(spans: Spans): number {
   return spans.gains.reduce((sum, gain) => sum + gain, 0);
 }
 
-/** Gives `pace` to the newest spans that make up `gain`. */
+/** The spans as they would be if the last `gain` of progress had been made at `pace`. */
 export function levelled(spans: Spans, gain: number, pace: number): Spans {
   let left = gain;
   const seconds = unpack(spans)
@@ -56,13 +56,14 @@ export function append(spans: Spans, span: Span): Spans {
   const gains = spans.gains.concat(span.gain);
   if (gains.length <= MAX_SPANS) return { seconds, gains };
 
-  const index = cheapestPair(gains);
+  const index = pairToJoin(gains);
   const joined = (values: number[]): number[] =>
     values.toSpliced(index, 2, (values[index] ?? 0) + (values[index + 1] ?? 0));
   return { seconds: joined(seconds), gains: joined(gains) };
 }
 
-function cheapestPair(gains: readonly number[]): number {
+/** The index of the older span of that pair. Length and age are both measured in progress. */
+function pairToJoin(gains: readonly number[]): number {
   let cheapest = 0;
   let lowest = Number.POSITIVE_INFINITY;
   let age = 0;

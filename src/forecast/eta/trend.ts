@@ -3,7 +3,10 @@ import { join, paceOf, type Span } from './spans.js';
 /** A sudden change shows in at most two of the five slopes between six parts, so even two are not a trend. */
 const PARTS = 6;
 
-/** Change of pace per unit of progress: the gentlest slope between parts of the attempt, or 0 unless all agree. */
+/**
+ * How much the pace changes per unit of progress, if the job slows down or speeds up throughout. The attempt is cut
+ * into parts, and this is the gentlest slope between neighbours, or 0 unless all slopes have the same sign.
+ */
 export function sustainedSlope(spans: readonly Span[]): number {
   const parts = partition(spans);
   if (parts.length < PARTS) return 0;
@@ -15,7 +18,7 @@ export function sustainedSlope(spans: readonly Span[]): number {
   return Math.max(0, Math.min(...slopes)) + Math.min(0, Math.max(...slopes));
 }
 
-/** Parts hold whole spans, since splitting one would smear a single change over several parts. */
+/** Parts of about equal progress. No span is split, since that would spread a single change over several parts. */
 function partition(spans: readonly Span[]): Span[] {
   // Single advances are too noisy to be compared.
   if (spans.length < 2 * PARTS) return [];
