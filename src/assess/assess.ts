@@ -1,43 +1,69 @@
-import type { Experiment } from '../collectors/experiments/records.js';
-import type { Progress } from '../collectors/progress/tracker.js';
-import type { Usage } from '../collectors/usage/ledger.js';
-import type { Job } from '../model/job.js';
-import { commentSaysResumable } from '../progress/sources/comment.js';
-import type { Snapshot } from '../runtime/store.js';
+import type { AttemptKey, Job } from '../model/job.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Risk } from '../model/verdict.js';
 import { forEachPaced } from '../util/pace.js';
-import { type Forecast, forecastOf } from './forecast.js';
-import { type Risk, risksOf } from './risks.js';
+import { evidenceOf } from './evidence.js';
+import { outlookOf } from './outlook.js';
+import type { Situation } from './rules/rule.js';
+import { type Verdict, verdictOn } from './verdict.js';
 
-/** One job, with what every collector knows of it. */
-export interface JobView {
+export interface AssessedJob extends Situation, Verdict {}
+
+export interface VerdictChange {
   readonly job: Job;
-  readonly progress: Progress | undefined;
-  readonly forecast: Forecast | undefined;
-  readonly usage: Usage | undefined;
-  readonly experiment: Experiment | undefined;
-  /** Running out of time is routine for it. */
-  readonly resumable: boolean;
-  readonly risks: readonly Risk[];
+  readonly risk: Risk;
+  /** `firing` also when the severity has changed; `ended` when the attempt has left the queue. */
+  readonly status: 'firing' | 'resolved' | 'ended';
 }
 
-export function isResumable(job: Job, progress: Progress | undefined): boolean {
-  return progress?.resumable === true || commentSaysResumable(job.comment);
+export interface Assessment {
+  /** Undefined while there is no job list, which is not an empty queue. */
+  readonly jobs: readonly AssessedJob[] | undefined;
+  /** Against the assessment before. */
+  readonly changes: readonly VerdictChange[];
+  /** What the next assessment starts from. It outlasts an outage of Slurm. */
+  readonly byAttempt: ReadonlyMap<AttemptKey, AssessedJob>;
 }
 
-export function viewOf(job: Job, snapshot: Snapshot, now: number): JobView {
-  const progress = snapshot.progress?.jobs.get(job.attempt);
-  const forecast = forecastOf(job, progress, now - (snapshot.progress?.maxAge ?? 0));
-  const sample = snapshot.usage?.samples.get(job.attempt);
-  const usage = sample && now - sample.sampledAt <= (snapshot.usage?.maxAge ?? 0) ? sample : undefined;
-  const resumable = isResumable(job, progress);
-  const experiment = snapshot.experiments?.get(job.id)?.experiment;
-  const risks = risksOf({ job, progress, forecast, usage, resumable });
-  return { job, progress, forecast, usage, experiment, resumable, risks };
+function changesOf({ job, risks }: AssessedJob, before: readonly Risk[] = []): VerdictChange[] {
+  const firing = risks.filter(
+    (risk) => !before.some(({ kind, severity }) => kind === risk.kind && severity === risk.severity),
+  );
+  const resolved = before.filter((risk) => !risks.some(({ kind }) => kind === risk.kind));
+  return [
+    ...firing.map((risk) => ({ job, risk, status: 'firing' as const })),
+    ...resolved.map((risk) => ({ job, risk, status: 'resolved' as const })),
+  ];
 }
 
-/** `now` is steady time. */
-export async function viewsOf(snapshot: Snapshot, now: number): Promise<JobView[]> {
-  const views: JobView[] = [];
-  await forEachPaced(snapshot.queue?.jobs ?? [], (job) => views.push(viewOf(job, snapshot, now)));
-  return views;
+/** Joins what the collectors know of each job, and judges it. `now` is steady time, and `hold` is --risk.hold. */
+export async function assess(
+  snapshot: Snapshot,
+  previous: Assessment | undefined,
+  now: number,
+  hold: number,
+): Promise<Assessment> {
+  const before: Assessment['byAttempt'] = previous?.byAttempt ?? new Map();
+  if (!snapshot.jobs) return { jobs: undefined, changes: [], byAttempt: before };
+  const {
+    site,
+    jobs: { list, isCurrent },
+  } = snapshot;
+  const byAttempt = new Map<AttemptKey, AssessedJob>();
+  const jobs: AssessedJob[] = [];
+  const changes: VerdictChange[] = [];
+
+  await forEachPaced(list, (job) => {
+    const last = before.get(job.attempt);
+    const evidence = evidenceOf(job, snapshot, now, last);
+    const situation: Situation = Object.assign(evidence, { outlook: outlookOf(evidence, last?.outlook, now) });
+    const assessed = Object.assign(situation, verdictOn(situation, { site, last, now, hold, isCurrent }));
+    byAttempt.set(job.attempt, assessed);
+    jobs.push(assessed);
+    if (assessed.risks !== last?.risks) changes.push(...changesOf(assessed, last?.risks));
+  });
+  await forEachPaced(before.values(), ({ job, risks }) => {
+    for (const risk of risks) if (!byAttempt.has(job.attempt)) changes.push({ job, risk, status: 'ended' });
+  });
+  return { jobs, changes, byAttempt };
 }

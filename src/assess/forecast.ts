@@ -1,6 +1,6 @@
-import type { Progress } from '../collectors/progress/tracker.js';
 import { estimate } from '../forecast/eta/estimator.js';
 import type { Job } from '../model/job.js';
+import type { Progress } from '../model/progress.js';
 
 /** All in seconds of running time. */
 export interface Forecast {

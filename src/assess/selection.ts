@@ -1,25 +1,31 @@
 import type { Config } from '../config/settings.js';
 import { fairShare } from '../util/fair-share.js';
-import type { JobView } from './assess.js';
+import type { AssessedJob } from './assess.js';
 
 export interface Selection {
-  /** The jobs that get series of their own. */
-  readonly jobs: readonly JobView[];
-  readonly omitted: { readonly running: number; readonly pending: number };
+  /** The jobs that get series of their own. Undefined while there is no job list. */
+  readonly jobs: readonly AssessedJob[] | undefined;
+  /** How many more there are. */
+  readonly omitted: { readonly running?: number; readonly pending?: number };
+}
+
+function warningsOf({ risks }: AssessedJob): number {
+  return risks.filter(({ severity }) => severity === 'warning').length;
 }
 
 /** The oldest job breaks a tie, so that the same jobs keep their series from poll to poll. */
-function atRiskFirst(a: JobView, b: JobView): number {
-  return b.risks.length - a.risks.length || a.job.rawId - b.job.rawId;
+function atRiskFirst(a: AssessedJob, b: AssessedJob): number {
+  return warningsOf(b) - warningsOf(a) || b.risks.length - a.risks.length || a.job.rawId - b.job.rawId;
 }
 
 export async function selectJobs(
-  views: readonly JobView[],
+  jobs: readonly AssessedJob[] | undefined,
   caps: Pick<Config, 'jobs.max-running' | 'jobs.max-pending'>,
 ): Promise<Selection> {
-  const started = views.filter(({ job }) => job.phase !== 'pending');
-  const waiting = views.filter(({ job }) => job.phase === 'pending');
-  const userOf = ({ job }: JobView): string => job.user;
+  if (!jobs) return { jobs, omitted: {} };
+  const started = jobs.filter(({ job }) => job.phase !== 'pending');
+  const waiting = jobs.filter(({ job }) => job.phase === 'pending');
+  const userOf = ({ job }: AssessedJob): string => job.user;
   const running = await fairShare(started, caps['jobs.max-running'], userOf, atRiskFirst);
   const pending = await fairShare(waiting, caps['jobs.max-pending'], userOf, atRiskFirst);
   return {

@@ -1,14 +1,15 @@
-import { COLLECTOR_NAMES, createCollectors } from '../collectors/index.js';
+import type { FullConfig } from '../collectors/index.js';
+import { COLLECTORS, enabledCollectors, taskOf } from '../collectors/index.js';
 import { describeScope, resolveScope } from '../config/scope.js';
-import type { Config } from '../config/settings.js';
+import type { CollectorStatus } from '../model/collector-status.js';
+import type { CheckLine, CollectorDefinition } from '../runtime/collector.js';
 import { Runner } from '../runtime/runner.js';
 import { prepareStateDirectory } from '../runtime/state-file.js';
 import { printable } from '../util/text.js';
 import { loadPolicy, type Policy, protectionsOf } from '../web/security/policy.js';
-import { diagnose, type Verdict } from './diagnosis.js';
 import { openSession, requireCommand, type Session } from './session.js';
 
-type Line = readonly [subject: string, verdict: Verdict];
+type Line = readonly [subject: string, line: CheckLine];
 
 async function describeSession({ config, caller, store, telemetry }: Session): Promise<Line[]> {
   const { site } = store.snapshot;
@@ -38,18 +39,35 @@ function describePolicy(policy: Policy): Line {
   ];
 }
 
+function describeRun(
+  definition: CollectorDefinition,
+  status: CollectorStatus | undefined,
+  session: Session,
+): CheckLine[] {
+  const { snapshot } = session.store;
+  if (!status) return [{ level: 'off', text: 'not switched on' }];
+  const { state, detail = '', fix = 'run it again with --log.level=debug' } = status;
+  if (state === 'ok') return definition.check(snapshot[definition.name], snapshot, session);
+  if (state === 'unsupported') return [{ level: 'off', text: detail }];
+  if (state === 'waiting') return [{ level: 'off', text: 'not tried, because it needs the jobs collector' }];
+  return [{ level: 'FAIL', text: detail, fix }];
+}
+
 function format([subject, { level, text, fix }]: Line): string {
   const line = `${level.padEnd(5)} ${subject.padEnd(12)} ${printable(text)}\n`;
   return fix ? `${line}${' '.repeat(19)}fix: ${fix}\n` : line;
 }
 
 /** Tries each collector once. The exit code is 1 if one fails; warnings leave it 0. */
-export async function check(config: Config, stop: AbortSignal): Promise<number> {
+export async function check(config: FullConfig, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
   if (config['state.dir']) await prepareStateDirectory(config['state.dir']);
   const policy = config['web.config.file'] && (await loadPolicy(config['web.config.file']));
   const session = await openSession(config, stop, 'command');
-  const runner = new Runner(createCollectors(session), session);
+  const runner = new Runner(
+    enabledCollectors(config).map((definition) => taskOf(definition, session)),
+    session,
+  );
   stop.addEventListener('abort', () => runner.stop());
   try {
     await runner.runEach();
@@ -61,10 +79,9 @@ export async function check(config: Config, stop: AbortSignal): Promise<number> 
 
   const lines = await describeSession(session);
   if (policy) lines.push(describePolicy(policy));
-  for (const name of COLLECTOR_NAMES) {
-    const status = runner.statuses.find((each) => each.name === name);
-    const verdicts: Verdict[] = status ? diagnose(status, session) : [{ level: 'off', text: 'not switched on' }];
-    lines.push(...verdicts.map((verdict): Line => [name, verdict]));
+  for (const definition of COLLECTORS) {
+    const status = runner.statuses.find(({ name }) => name === definition.name);
+    lines.push(...describeRun(definition, status, session).map((line): Line => [definition.name, line]));
   }
   process.stdout.write(lines.map(format).join(''));
   return lines.some(([, { level }]) => level === 'FAIL') ? 1 : 0;

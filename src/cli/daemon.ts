@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { COLLECTOR_NAMES, createCollectors, isEnabled } from '../collectors/index.js';
+import { Assessor } from '../assess/assessor.js';
+import type { FullConfig } from '../collectors/index.js';
+import { enabledCollectors, taskOf } from '../collectors/index.js';
 import { describeScope, resolveScope } from '../config/scope.js';
-import type { Config } from '../config/settings.js';
 import { Exposition } from '../metrics/exposition.js';
 import { Runner } from '../runtime/runner.js';
 import { VERSION } from '../util/version.js';
@@ -18,18 +19,22 @@ const REFRESH_MS = 5000;
 
 async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<void> {
   const { config, caller, store, telemetry, log } = session;
-  const runner = new Runner(createCollectors(session), session);
-  const exposition = new Exposition(session, () => runner.statuses);
+  const tasks = enabledCollectors(config).map((definition) => taskOf(definition, session));
+  const runner = new Runner(tasks, session);
+  const assessor = new Assessor(session, (changes) => {
+    for (const { job, risk, status } of changes) log.debug({ job: job.id, ...risk, status }, 'a verdict changed');
+  });
+  const exposition = new Exposition({ ...session, assessor }, () => runner.statuses);
   let isReady = !config['collector.jobs'];
   const refresh = async (): Promise<void> => {
     await exposition.refresh();
-    isReady ||= exposition.shown?.queue !== undefined;
+    isReady ||= exposition.shown?.jobs !== undefined;
   };
   telemetry.addProcessMetrics();
   await refresh();
 
   const telemetryPath = config['web.telemetry-path'];
-  const api = new JobApi(session, () => runner.statuses);
+  const api = new JobApi({ ...session, assessor }, () => runner.statuses);
   const routes = createRoutes({
     telemetryPath,
     page: await renderPage(telemetryPath),
@@ -46,7 +51,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
       scope: describeScope(resolveScope(config, caller, store.snapshot.site)),
       url: server.url + telemetryPath,
       page: `${server.url}/`,
-      collectors: COLLECTOR_NAMES.filter((name) => isEnabled(name, config)),
+      collectors: tasks.map(({ name }) => name),
       version: VERSION,
     },
     config.demo ? 'serving a SIMULATED cluster: none of these jobs is real' : 'serving',
@@ -65,7 +70,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   await runner.stop();
 }
 
-export async function daemon(config: Config, stop: AbortSignal): Promise<number> {
+export async function daemon(config: FullConfig, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
   const session = await openSession(config, stop, 'daemon');
   try {

@@ -1,23 +1,20 @@
 import { Command, Option } from 'commander';
-import { advice, loadConfig } from '../config/load.js';
-import { type Config, SETTING_LIST, type SettingKey } from '../config/settings.js';
+import { COLLECTORS, type FullConfig } from '../collectors/index.js';
+import { advice } from '../config/load.js';
 import { FORMATS } from '../report/formats.js';
 import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
 import type { JobsOptions } from './jobs/command.js';
 import type { ReportOptions } from './report.js';
+import { loadConfig, SETTING_LIST } from './settings.js';
 
-const GROUPS: Record<string, string> = {
-  web: 'Web:',
-  slurm: 'Which jobs:',
-  all: 'Which jobs:',
-  collector: 'Collectors:',
-  jobs: 'Limits:',
-  progress: 'Progress:',
-  usage: 'Limits:',
-  accounting: 'Limits:',
-  experiments: 'Experiments:',
-};
+const GROUPS: Record<string, string> = { web: 'Web:', slurm: 'Which jobs:', all: 'Which jobs:', jobs: 'Which jobs:' };
+
+/** The heading in --help. */
+function groupOf(key: string): string {
+  const collector = COLLECTORS.find(({ settings }) => key in settings);
+  return collector ? `The ${collector.name} collector:` : (GROUPS[key.split('.')[0] ?? ''] ?? 'General:');
+}
 
 const EPILOGUE = `
 Every setting can also be given in YAML (--config.file) or in the environment, as in
@@ -31,10 +28,10 @@ Examples:
   ${PROGRAM}           serve your own jobs, or all jobs as root`;
 
 /** Adds a flag for each setting, and returns what was given, unparsed: the schema does that for every layer alike. */
-function addSettings(program: Command): Partial<Record<SettingKey, unknown>> {
-  const flags: Partial<Record<SettingKey, unknown>> = {};
+function addSettings(program: Command): Record<string, unknown> {
+  const flags: Record<string, unknown> = {};
   for (const [key, setting] of SETTING_LIST) {
-    const group = GROUPS[key.split('.')[0] ?? ''] ?? 'General:';
+    const group = groupOf(key);
     const help = setting.default === undefined ? setting.help : `${setting.help} (default: ${setting.default})`;
     program.addOption(
       new Option(setting.placeholder ? `--${key} <${setting.placeholder}>` : `--${key}`, help).helpGroup(group),
@@ -72,7 +69,7 @@ export function createProgram(stop: AbortSignal): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(`${oneLine(text)}\n`) });
   const flags = addSettings(program);
-  const config = (): Config => loadConfig(flags, process.env);
+  const config = (): FullConfig => loadConfig(flags, process.env);
 
   program.allowExcessArguments().action(async () => {
     const [stray] = program.args;

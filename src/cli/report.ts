@@ -1,5 +1,5 @@
+import type { FullConfig } from '../collectors/index.js';
 import { describeScope, isPrivileged, resolveScope } from '../config/scope.js';
-import type { Config } from '../config/settings.js';
 import type { FinishedJob } from '../model/finished-job.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
 import { parseRange } from '../report/dates.js';
@@ -83,7 +83,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
 }
 
 /** Reports on the jobs that ended in a range, and gives the exit code. */
-export async function report(config: Config, options: ReportOptions, stop: AbortSignal): Promise<number> {
+export async function report(config: FullConfig, options: ReportOptions, stop: AbortSignal): Promise<number> {
   const range = parseRange(options.since, options.until ?? 'now', Math.floor(Date.now() / 1000));
   if (options.output === '') throw new UserError('--output is empty; give a file, or leave it out');
   requireCommand('sacct', config);

@@ -1,18 +1,24 @@
 import { join } from 'node:path';
+import type { FullConfig } from '../collectors/index.js';
 import { currentCaller } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import { Telemetry } from '../prometheus/telemetry.js';
-import type { CollectorContext } from '../runtime/collector.js';
+import type { Deps } from '../runtime/collector.js';
+import { SiteCache } from '../runtime/site-cache.js';
 import { prepareStateDirectory } from '../runtime/state-file.js';
 import { Store } from '../runtime/store.js';
-import { type CommandName, createCommandRunner, isOnPath } from '../slurm/command.js';
-import { readSite } from '../slurm/site.js';
+import { createSlurmClient } from '../slurm/client.js';
+import { type CommandName, createCommandRunner, isOnPath, type RunCommand } from '../slurm/command.js';
 import { systemClock } from '../util/clock.js';
 import { UserError } from '../util/errors.js';
 import { createLogger, WarningLog } from '../util/log.js';
 
 /** What every command starts from. */
-export interface Session extends CollectorContext {
+export interface Session extends Deps {
+  readonly config: FullConfig;
+  readonly store: Store;
+  /** For a client that deals with unreadable rows in its own way. */
+  readonly run: RunCommand;
   close(): Promise<void>;
 }
 
@@ -27,7 +33,7 @@ export function requireCommand(command: CommandName, config: Config): void {
 }
 
 /** A command other than the daemon reports through its own output, and only reads the state, which a daemon may own. */
-export async function openSession(config: Config, stop: AbortSignal, role: 'daemon' | 'command'): Promise<Session> {
+export async function openSession(config: FullConfig, stop: AbortSignal, role: 'daemon' | 'command'): Promise<Session> {
   const isDaemon = role === 'daemon';
   const log = await createLogger(
     isDaemon || config['log.level'] === 'debug' ? config['log.level'] : 'silent',
@@ -45,12 +51,17 @@ export async function openSession(config: Config, stop: AbortSignal, role: 'daem
     prefix: demo?.commandPrefix,
     onOutcome: (command, outcome) => telemetry.commands.inc({ command, outcome }),
   });
+  const warnings = new WarningLog(log);
+  const slurm = createSlurmClient(run, (command) => (reason, job) => {
+    telemetry.rejectedRows.inc({ command });
+    warnings.warn(`${command} ${job} ${reason}`, { command, job, reason }, 'skipped a row that cannot be read');
+  });
+  const siteCache = new SiteCache(slurm, store, systemClock);
   // It names SlurmUser, on which the scope depends. If this fails, the jobs collector tries again and says why.
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), SITE_PATIENCE_MS);
-  const site = await readSite(run, AbortSignal.any([stop, patience.signal])).catch(() => undefined);
+  await siteCache.refreshIfDue(0, AbortSignal.any([stop, patience.signal])).catch(() => {});
   clearTimeout(timer);
-  store.update({ site });
   return {
     // The simulated users are not the caller, who would see an empty queue.
     config: demo ? { ...config, all: config.all ?? true } : config,
@@ -58,11 +69,13 @@ export async function openSession(config: Config, stop: AbortSignal, role: 'daem
     store,
     state: directory ? { directory, readOnly: !isDaemon } : undefined,
     run,
+    slurm,
+    siteCache,
     simulatedRecords: demo?.records,
     clock: systemClock,
     telemetry,
     log,
-    warnings: new WarningLog(log),
+    warnings,
     close: async () => demo?.stop(),
   };
 }

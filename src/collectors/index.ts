@@ -1,38 +1,38 @@
+import type { ValuesOf } from '../config/setting.js';
 import type { Config } from '../config/settings.js';
-import type { Collector, CollectorContext, CollectorName } from '../runtime/collector.js';
-import { AccountingCollector } from './accounting/collector.js';
-import { ExperimentsCollector } from './experiments/collector.js';
-import { JobsCollector } from './jobs/index.js';
-import { ProgressCollector } from './progress/collector.js';
-import { UsageCollector } from './usage/collector.js';
+import { type CollectorDefinition, type Deps, scheduleOf } from '../runtime/collector.js';
+import type { Task } from '../runtime/runner.js';
+import { accounting } from './accounting/index.js';
+import { experiments } from './experiments/index.js';
+import { jobs } from './jobs/index.js';
+import { progress } from './progress/index.js';
+import { usage } from './usage/index.js';
 
-interface Registration {
-  readonly create: (context: CollectorContext) => Collector;
-  readonly needsJobs?: boolean;
-  readonly isConfigured?: (config: Config) => boolean;
-}
+/** A new collector is added here, and nowhere else. `jobs` comes first, because others need its list. */
+const REGISTERED = [jobs, progress, usage, accounting, experiments] as const;
 
-const COLLECTORS: Record<CollectorName, Registration> = {
-  jobs: { create: (context) => new JobsCollector(context) },
-  progress: { create: (context) => new ProgressCollector(context), needsJobs: true },
-  usage: { create: (context) => new UsageCollector(context), needsJobs: true },
-  accounting: { create: (context) => new AccountingCollector(context) },
-  experiments: {
-    create: (context) => new ExperimentsCollector(context),
-    needsJobs: true,
-    isConfigured: (config) => config.demo || Boolean(config['experiments.stores']?.length),
-  },
-};
+export const COLLECTORS: readonly CollectorDefinition[] = REGISTERED;
 
-export const COLLECTOR_NAMES = Object.keys(COLLECTORS) as CollectorName[];
+type SettingsOfAll<List> = List extends readonly [{ readonly settings: infer S }, ...infer Rest]
+  ? S & SettingsOfAll<Rest>
+  : unknown;
 
-export function isEnabled(name: CollectorName, config: Config): boolean {
-  const { needsJobs, isConfigured } = COLLECTORS[name];
-  return config[`collector.${name}`] && (config['collector.jobs'] || !needsJobs) && (isConfigured?.(config) ?? true);
-}
+export type CollectorSettings = SettingsOfAll<typeof REGISTERED>;
 
-export function createCollectors(context: CollectorContext): Collector[] {
-  return COLLECTOR_NAMES.filter((name) => isEnabled(name, context.config)).map((name) =>
-    COLLECTORS[name].create(context),
+/** The value of every setting, the collectors' included. */
+export type FullConfig = Config & ValuesOf<CollectorSettings>;
+
+export function enabledCollectors(config: FullConfig): CollectorDefinition[] {
+  return COLLECTORS.filter(
+    (each) =>
+      scheduleOf(each.name, config).isOn &&
+      (config['collector.jobs'] || !each.needsJobs) &&
+      (each.isConfigured?.(config) ?? true),
   );
+}
+
+export function taskOf(definition: CollectorDefinition, deps: Deps & { readonly config: FullConfig }): Task {
+  const { name, needsJobs } = definition;
+  const { interval, maxAge } = scheduleOf(name, deps.config);
+  return { name, needsJobs, interval, maxAge, collector: definition.create(deps, interval) };
 }

@@ -1,14 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { UserError } from '../util/errors.js';
-import {
-  type Config,
-  ENVIRONMENT_PREFIX,
-  environmentName,
-  SETTING_LIST,
-  SETTINGS,
-  type Setting,
-  type SettingKey,
-} from './settings.js';
+import { ENVIRONMENT_PREFIX, environmentName, type Setting, type Settings, type ValuesOf } from './setting.js';
 import { isMapping, parseYamlMapping, readUserFile } from './yaml-file.js';
 
 /** A value as it was written, and where, for error messages. */
@@ -19,7 +11,6 @@ interface Given {
 
 type Layer = Map<string, Given>;
 
-const KEYS = SETTING_LIST.map(([key]) => key);
 /** Kubernetes sets these in every pod of a namespace that has a Service named slurm-exporter. */
 const KUBERNETES_SERVICE_LINK = /_(SERVICE_HOST|SERVICE_PORT(_\w+)?|PORT(_\d+_\w+)?)$/;
 
@@ -28,38 +19,43 @@ export function advice(unknown: string, known: string[], otherwise = '--help lis
   return distance(unknown, nearest) <= 3 ? `did you mean ${nearest}?` : otherwise;
 }
 
-function environmentLayer(environment: NodeJS.ProcessEnv): Layer {
+function environmentLayer(settings: Settings, environment: NodeJS.ProcessEnv): Layer {
   const layer: Layer = new Map();
-  for (const key of KEYS) {
+  for (const key of Object.keys(settings)) {
     const origin = environmentName(key);
     if (environment[origin]) layer.set(key, { value: environment[origin], origin });
   }
   return layer;
 }
 
-function refuseUnknownVariables(environment: NodeJS.ProcessEnv, config: Config): void {
-  const known = KEYS.map(environmentName);
-  const passwords = config['experiments.stores']?.map((store) => store['password-env']) ?? [];
+function refuseUnknownVariables(
+  settings: Settings,
+  environment: NodeJS.ProcessEnv,
+  values: Record<string, unknown>,
+): void {
+  const known = Object.keys(settings).map(environmentName);
+  const named = Object.entries(values).flatMap(([key, value]) => (value && settings[key]?.variablesOf?.(value)) || []);
   for (const [name, value] of Object.entries(environment)) {
     if (!name.startsWith(ENVIRONMENT_PREFIX) || !value || KUBERNETES_SERVICE_LINK.test(name)) continue;
-    if (known.includes(name) || passwords.includes(name)) continue;
+    if (known.includes(name) || named.includes(name)) continue;
     throw new UserError(`unknown environment variable ${name}; ${advice(name, known)}`);
   }
 }
 
 /** Keys may be nested or dotted. A switch that also has settings under it is written `enabled`. */
-function fileLayer(file: string): Layer {
+function fileLayer(settings: Settings, file: string): Layer {
+  const keys = Object.keys(settings);
   const layer: Layer = new Map();
   const visit = (path: string, value: unknown): void => {
     const key = path.replace(/\.enabled$/, '');
-    const isSetting = Object.hasOwn(SETTINGS, key);
-    const isSection = KEYS.some((known) => known.startsWith(`${path}.`));
+    const isSetting = Object.hasOwn(settings, key);
+    const isSection = keys.some((known) => known.startsWith(`${path}.`));
     if (isMapping(value) && (isSection || !isSetting) && Object.keys(value).length > 0) {
       for (const [name, inner] of Object.entries(value)) visit(`${path}.${name}`, inner);
       return;
     }
     if (isSection && (value === null || isMapping(value))) return;
-    if (!isSetting) throw new UserError(`unknown key ${path} in ${file}; ${advice(path, KEYS)}`);
+    if (!isSetting) throw new UserError(`unknown key ${path} in ${file}; ${advice(path, keys)}`);
     if (key === 'config.file') throw new UserError(`config.file cannot be set in ${file}; pass it as a flag`);
     if (layer.has(key)) throw new UserError(`${key} is set twice in ${file}; keep one`);
     if (value !== null) layer.set(key, { value, origin: `${key} in ${file}` });
@@ -76,23 +72,27 @@ function parse(setting: Setting, { value, origin }: Given): unknown {
 }
 
 /** Flags beat the environment, which beats the file. A bad value is an error even where it is overridden. */
-export function loadConfig(flags: Partial<Record<SettingKey, unknown>>, environment: NodeJS.ProcessEnv): Config {
+export function loadSettings<S extends Settings & { readonly 'config.file': Setting; readonly demo: Setting }>(
+  settings: S,
+  flags: Readonly<Record<string, unknown>>,
+  environment: NodeJS.ProcessEnv,
+): ValuesOf<S> {
   const layers: Layer[] = [
     new Map(Object.entries(flags).map(([key, value]) => [key, { value, origin: `--${key}` }])),
-    environmentLayer(environment),
+    environmentLayer(settings, environment),
   ];
-  const given = (key: SettingKey): unknown =>
-    layers.flatMap((layer) => layer.get(key) ?? []).map((entry) => parse(SETTINGS[key], entry))[0];
+  const given = (key: string, setting: Setting): unknown =>
+    layers.flatMap((layer) => layer.get(key) ?? []).map((entry) => parse(setting, entry))[0];
 
-  const file = given('config.file');
-  if (typeof file === 'string') layers.push(fileLayer(file));
-  const demo = given('demo') === true;
+  const file = given('config.file', settings['config.file']);
+  if (typeof file === 'string') layers.push(fileLayer(settings, file));
+  const demo = given('demo', settings.demo) === true;
 
-  const entries = SETTING_LIST.map(([key, setting]) => {
+  const entries = Object.entries<Setting>(settings).map(([key, setting]) => {
     const fallback = (demo ? setting.demoDefault : undefined) ?? setting.default;
-    return [key, given(key) ?? (fallback === undefined ? undefined : setting.schema.parse(fallback))];
+    return [key, given(key, setting) ?? (fallback === undefined ? undefined : setting.schema.parse(fallback))];
   });
-  const config = Object.fromEntries(entries) as Config;
-  refuseUnknownVariables(environment, config);
-  return config;
+  const values = Object.fromEntries(entries);
+  refuseUnknownVariables(settings, environment, values);
+  return values;
 }

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { compileLogPattern } from '../progress/logs/configured.js';
 
 // Each schema takes what YAML gives as well as the text of a flag or a variable.
 // Its message completes the sentence "… but it must be".
 
 /** A schema made from a function that returns undefined for what it refuses. */
-function parsed<T>(expected: string, parse: (text: string) => T | undefined): z.ZodType<T> {
+export function parsed<T>(expected: string, parse: (text: string) => T | undefined): z.ZodType<T> {
   return z.unknown().transform((input, context) => {
     const isScalar = ['string', 'number', 'boolean'].includes(typeof input);
     const value = isScalar ? parse(String(input).trim()) : undefined;
@@ -31,13 +30,15 @@ export function parseDuration(text: string): number | undefined {
   return seconds;
 }
 
-export const duration: z.ZodType<number> = parsed(
-  'a duration with a unit, from 1ms to 5d, such as 500ms, 30s, 5m or 1h30m',
-  (text) => {
-    const seconds = parseDuration(text);
-    return seconds !== undefined && seconds >= 0.001 && seconds <= LONGEST_TIMER ? seconds : undefined;
-  },
-);
+function durationFrom(shortest: string): z.ZodType<number> {
+  return parsed(`a duration with a unit, from ${shortest} to 5d, such as 500ms, 30s, 5m or 1h30m`, (text) => {
+    const seconds = parseDuration(text) ?? -1;
+    return seconds >= (parseDuration(shortest) ?? 0) && seconds <= LONGEST_TIMER ? seconds : undefined;
+  });
+}
+
+export const duration: z.ZodType<number> = durationFrom('1ms');
+export const durationOrZero: z.ZodType<number> = durationFrom('0s');
 
 export function integer(min: number, max: number): z.ZodType<number> {
   return parsed(`a whole number from ${min} to ${max}, without separators`, (text) =>
@@ -96,14 +97,3 @@ export const names: z.ZodType<string[]> = listOf(
     return list.every((name) => /^[^\s\p{Cc}-][^\s\p{Cc}]*$/u.test(name)) ? list : undefined;
   }),
 ).transform((lists) => [...new Set(lists.flat())]);
-
-export const logPattern: z.ZodType<string> = parsed(
-  'a valid regular expression with the groups (?<done>…) and (?<total>…), or (?<percent>…)',
-  (text) => {
-    try {
-      return compileLogPattern(text).source;
-    } catch {
-      return undefined;
-    }
-  },
-);

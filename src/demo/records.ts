@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { RecordStore } from '../collectors/experiments/records.js';
+import type { RecordStore } from '../model/experiment.js';
 import { type Demo, storyOfId } from './cluster.js';
 
 const PROJECT_OF_ACCOUNT: Record<string, string> = { vision: 'segmentation', language: 'translation', speech: 'asr' };

@@ -4,7 +4,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { RecordStore } from '../collectors/experiments/records.js';
+import type { RecordStore } from '../model/experiment.js';
 import { messageOf, UserError } from '../util/errors.js';
 import { builtFile } from '../util/version.js';
 import type { Demo } from './cluster.js';

@@ -1,8 +1,9 @@
-import type { Config } from '../config/settings.js';
+import type { FullConfig } from '../collectors/index.js';
 import type { Job } from '../model/job.js';
 import { OUTCOMES } from '../model/outcomes.js';
-import type { SourceFinding } from '../progress/sources/index.js';
-import { SOURCE_NAMES } from '../progress/sources/source.js';
+import type { SourceFinding } from '../model/progress.js';
+import { SOURCE_NAMES } from '../model/progress.js';
+import { DEFAULT_PROGRESS_FILE, reportingLine } from '../progress/reporting-line.js';
 import { expandFilePattern } from '../slurm/file-pattern.js';
 import { type Bytes, bytesToText, textToBytes } from '../util/text.js';
 import type { JobRecord } from './listing.js';
@@ -12,26 +13,7 @@ import { etaText, isWaiting, nameOf, notesOf, percentText } from './wording.js';
 export interface Search {
   readonly job: Job;
   readonly findings: readonly SourceFinding[];
-  readonly config: Config;
-}
-
-const DEFAULT_FILE = 'slurm-%j.progress';
-const PLACEHOLDERS: Record<string, string> = {
-  '%j': 'SLURM_JOB_ID',
-  '%A': 'SLURM_ARRAY_JOB_ID',
-  '%a': 'SLURM_ARRAY_TASK_ID',
-  '%u': 'USER',
-  '%x': 'SLURM_JOB_NAME',
-};
-
-/** The line that makes a job write the file that the exporter looks for. */
-export function reportingLine(pattern: string = DEFAULT_FILE): string {
-  const path = pattern
-    .replace(/["$`\\]/g, '\\$&')
-    .replace(/(%[jAaux])(\w?)/g, (_, key: string, next: string) =>
-      next ? `\${${PLACEHOLDERS[key]}}${next}` : `$${PLACEHOLDERS[key]}`,
-    );
-  return `echo "$done/$total" > "${path}"`;
+  readonly config: FullConfig;
 }
 
 function sourceLines({ findings, config }: Search): string[] {
@@ -48,7 +30,7 @@ function sourceLines({ findings, config }: Search): string[] {
 
 function etaLine(job: JobRecord): string {
   if (job.estimated_remaining_seconds !== null) {
-    return `${etaText(job)}${job.progress_source === 'log' ? '; a log may show only one phase of the job' : ''}`;
+    return `${etaText(job)}${job.progress_covers === 'unsure' ? '; this may be only one phase of the job' : ''}`;
   }
   if (job.progress_ratio === null) return 'none, because there is no progress';
   if (job.progress_stalled_seconds === null) return 'none, because its progress could not be read just now';
@@ -64,7 +46,7 @@ function adviceFor(search: Search | undefined): string[] {
       '  scontrol update JobId=$SLURM_JOB_ID Comment="progress=$done/$total"',
     ];
   }
-  const [pattern = DEFAULT_FILE] = search?.config['progress.file'] ?? [];
+  const [pattern = DEFAULT_PROGRESS_FILE] = search?.config['progress.file'] ?? [];
   const path: Bytes | undefined = search && expandFilePattern(textToBytes(pattern), search.job);
   return [
     '',

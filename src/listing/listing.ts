@@ -1,9 +1,12 @@
 import { z } from 'zod';
 
 // What /api/v1/jobs and `jobs --json` give. Keys are added, never renamed. null means that it is not known.
+// A key has a default if a daemon of an earlier release, read with --url, lacks it.
 
 const text = z.string().nullable();
 const number = z.number().nullable();
+
+const RISK = z.object({ risk: z.string(), severity: z.string(), message: z.string(), advice: text });
 
 const JOB = z.looseObject({
   job_id: z.string(),
@@ -30,6 +33,7 @@ const JOB = z.looseObject({
   time_limit_seconds: number,
   progress_ratio: number,
   progress_source: text,
+  progress_covers: text.default(null),
   progress_problem: text,
   progress_stalled_seconds: number,
   progress_interval_seconds: number,
@@ -49,7 +53,9 @@ const JOB = z.looseObject({
   git_issue_id: text,
   script_id: text,
   resumable: z.boolean(),
+  /** The names of the warnings, and `memory` also where it is only information. `verdict` says more. */
   risks: z.array(z.string()).readonly(),
+  verdict: z.array(RISK).readonly().default([]),
 });
 
 const COLLECTOR = z.object({

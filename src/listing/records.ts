@@ -1,13 +1,19 @@
-import type { JobView } from '../assess/assess.js';
-import { describeScope, resolveScope } from '../config/scope.js';
+import type { AssessedJob } from '../assess/assess.js';
+import type { Selection } from '../assess/selection.js';
+import type { FullConfig } from '../collectors/index.js';
+import { type Caller, describeScope, resolveScope } from '../config/scope.js';
+import type { CollectorStatus } from '../model/collector-status.js';
 import { OUTCOMES } from '../model/outcomes.js';
-import type { CollectorContext } from '../runtime/collector.js';
-import type { CollectorStatus } from '../runtime/runner.js';
-import type { Snapshot } from '../runtime/store.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { VERSION } from '../util/version.js';
 import type { Heading, JobRecord } from './listing.js';
 
-export function recordOf({ job, progress, forecast, usage, experiment, resumable, risks }: JobView): JobRecord {
+export interface HeadingContext {
+  readonly config: FullConfig;
+  readonly caller: Caller;
+}
+
+export function recordOf({ job, progress, forecast, usage, experiment, resumable, risks }: AssessedJob): JobRecord {
   const isPending = job.phase === 'pending';
   return {
     job_id: job.id,
@@ -34,6 +40,7 @@ export function recordOf({ job, progress, forecast, usage, experiment, resumable
     time_limit_seconds: job.timeLimit ?? null,
     progress_ratio: progress?.fraction ?? null,
     progress_source: progress?.source ?? null,
+    progress_covers: progress?.covers ?? null,
     progress_problem: progress?.problem ? `${progress.problem.source}: ${OUTCOMES[progress.problem.outcome]}` : null,
     progress_stalled_seconds: forecast?.stalled ?? null,
     progress_interval_seconds: forecast?.interval ?? null,
@@ -53,19 +60,20 @@ export function recordOf({ job, progress, forecast, usage, experiment, resumable
     git_issue_id: experiment?.gitIssueId || null,
     script_id: experiment?.scriptId || null,
     resumable,
-    risks,
+    risks: risks.filter(({ kind, severity }) => severity === 'warning' || kind === 'memory').map(({ kind }) => kind),
+    verdict: risks.map(({ kind, severity, message, advice = null }) => ({ risk: kind, severity, message, advice })),
   };
 }
 
 export function headingOf(
-  { config, caller }: Pick<CollectorContext, 'config' | 'caller'>,
-  { site, queue }: Snapshot,
+  { config, caller }: HeadingContext,
+  { site, jobs }: Snapshot,
   statuses: readonly CollectorStatus[],
-  omitted: number,
+  { running = 0, pending = 0 }: Selection['omitted'],
 ): Heading {
   return {
-    omitted_jobs: omitted,
-    polled_timestamp_seconds: queue ? Math.floor(queue.timestamp) : null,
+    omitted_jobs: running + pending,
+    polled_timestamp_seconds: jobs ? Math.floor(jobs.timestamp) : null,
     interval_seconds: Math.min(config['collector.jobs.interval'], config['collector.progress.interval']),
     version: VERSION,
     demo: config.demo,

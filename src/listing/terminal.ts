@@ -3,7 +3,17 @@ import { type Column, cutToWidth, layOut, wrap } from '../util/columns.js';
 import { plural } from '../util/format.js';
 import { printable } from '../util/text.js';
 import type { JobRecord, Listing } from './listing.js';
-import { countsOf, etaText, memoryText, nameOf, notesOf, passesLimit, percentText, timeText } from './wording.js';
+import {
+  countsOf,
+  etaText,
+  hasRisk,
+  memoryText,
+  nameOf,
+  notesOf,
+  passesLimit,
+  percentText,
+  timeText,
+} from './wording.js';
 
 export interface Screen {
   /** Infinity in a pipe. */
@@ -20,17 +30,17 @@ const UNKNOWN = '-';
 /** The marks are words, so that they survive a pipe and a narrow terminal. */
 function etaCell(job: JobRecord): string {
   if (passesLimit(job)) return `${etaText(job)} OVER`;
-  if (job.risks.includes('stalled')) return 'STALLED';
-  return (etaText(job) || UNKNOWN) + (job.risks.includes('time') ? ' !' : '');
+  if (hasRisk(job, 'stalled', 'warning')) return 'STALLED';
+  return (etaText(job) || UNKNOWN) + (hasRisk(job, 'time', 'warning') ? ' !' : '');
 }
 
 function etaStyle(job: JobRecord): Style | false {
   if (passesLimit(job)) return 'red';
-  return job.risks.some((risk) => risk !== 'memory') && 'yellow';
+  return (hasRisk(job, 'time', 'warning') || hasRisk(job, 'stalled', 'warning')) && 'yellow';
 }
 
 function columnsFor(jobs: readonly JobRecord[], paint: Paint): Column<JobRecord>[] {
-  const isFull = (job: JobRecord): boolean => job.risks.includes('memory');
+  const isFull = (job: JobRecord): boolean => hasRisk(job, 'memory');
   const columns: (Column<JobRecord> | false)[] = [
     { title: 'JOB', text: (job) => job.job_id },
     { title: 'NAME', text: nameOf, minWidth: 10, maxWidth: 60, importance: 8 },

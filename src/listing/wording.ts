@@ -1,9 +1,8 @@
+import type { RiskKind, Severity } from '../model/verdict.js';
 import { formatBytes, formatDuration, plural } from '../util/format.js';
 import type { JobRecord } from './listing.js';
 
 // The terminal and the page say the same things. What is not known is empty.
-
-const STILL_SECONDS = 3600;
 
 export function nameOf({ alias, name }: JobRecord): string {
   return alias ?? name;
@@ -22,18 +21,25 @@ export function isWaiting(job: JobRecord): boolean {
   return job.elapsed_seconds === null && job.start_timestamp_seconds === null;
 }
 
+export function hasRisk({ verdict }: JobRecord, kind: RiskKind, severity?: Severity): boolean {
+  return verdict.some((each) => each.risk === kind && each.severity === (severity ?? each.severity));
+}
+
+function warningCount({ verdict }: JobRecord): number {
+  return verdict.filter(({ severity }) => severity === 'warning').length;
+}
+
+export function isAtRisk(job: JobRecord): boolean {
+  return warningCount(job) > 0;
+}
+
+/** The job is short of time, and it is its ETA that says so. */
 export function passesLimit(job: JobRecord): boolean {
-  return (job.projected_overrun_seconds ?? 0) > 0;
+  return hasRisk(job, 'time') && (job.projected_overrun_seconds ?? 0) > 0;
 }
 
-/** Also a job that was still already when it was first seen. Its pace is not known, so it does not count as at risk. */
-export function looksStalled(job: JobRecord): boolean {
-  const isUnjudged = job.progress_interval_seconds === null && job.progress_ratio !== 1 && job.state === 'running';
-  return job.risks.includes('stalled') || (isUnjudged && (job.progress_stalled_seconds ?? 0) > STILL_SECONDS);
-}
-
-export function etaText({ estimated_remaining_seconds: remaining, progress_source: source }: JobRecord): string {
-  return remaining === null ? '' : `${source === 'log' ? '≥' : ''}${formatDuration(remaining)}`;
+export function etaText({ estimated_remaining_seconds: remaining, progress_covers: covers }: JobRecord): string {
+  return remaining === null ? '' : `${covers === 'unsure' ? '≥' : ''}${formatDuration(remaining)}`;
 }
 
 /** `12/16 GiB`, or `-/16 GiB` without a sample. */
@@ -43,31 +49,18 @@ export function memoryText({ memory_used_bytes: used, memory_requested_bytes: re
   return `${usedText?.replace(requestedText.slice(requestedText.indexOf(' ')), '') ?? '-'}/${requestedText}`;
 }
 
-function timeNote(job: JobRecord): string | undefined {
-  const left = (job.time_limit_seconds ?? 0) - (job.elapsed_seconds ?? 0);
-  if (passesLimit(job)) {
-    const more = `needs ${timeText(job.projected_overrun_seconds)} more than its limit`;
-    return job.resumable ? 'resumable; needs another run' : more;
-  }
-  if (!job.risks.includes('time')) return undefined;
-  return left > 0 ? `${formatDuration(left)} left of its limit` : 'past its limit';
-}
-
 /** What a reader should know of the job, the most urgent first. */
 export function notesOf(job: JobRecord): string[] {
   return [
-    timeNote(job),
-    job.risks.includes('memory') && 'memory nearly full',
-    looksStalled(job) && `no progress for ${timeText(job.progress_stalled_seconds)}`,
+    ...job.verdict.map(({ message }) => message),
     job.pending_tasks !== null && plural(job.pending_tasks, 'task'),
-    job.reason,
+    !hasRisk(job, 'never_runnable') && job.reason,
     job.progress_problem,
   ].filter((note) => typeof note === 'string');
 }
 
 function rank(job: JobRecord): number {
-  if (job.risks.length > 0) return -job.risks.length;
-  if (passesLimit(job) || looksStalled(job)) return 0;
+  if (job.verdict.length > 0) return -warningCount(job);
   return isWaiting(job) ? 2 : 1;
 }
 
@@ -88,6 +81,6 @@ export function countsOf(jobs: readonly JobRecord[]): Counts {
   return {
     started: jobs.length - waiting.length,
     pending: waiting.reduce((sum, job) => sum + (job.pending_tasks ?? 1), 0),
-    atRisk: jobs.filter(({ risks }) => risks.length > 0).length,
+    atRisk: jobs.filter(isAtRisk).length,
   };
 }

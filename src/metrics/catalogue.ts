@@ -1,16 +1,15 @@
-import { FINISHED_TABLE, TALLY_TABLE } from '../collectors/accounting/tables.js';
-import { PENDING_TABLE, QUEUE_TABLE } from '../collectors/jobs/tables.js';
+import { COLLECTORS } from '../collectors/index.js';
 import { type Description, describe } from '../prometheus/table.js';
 import { TELEMETRY_METRICS } from '../prometheus/telemetry.js';
+import { groupBy } from '../util/collections.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
-import { JOB_TABLE } from './job-table.js';
+import { JOB_TABLES } from './job-table.js';
+
+const byHeading = groupBy([...JOB_TABLES, ...COLLECTORS.flatMap(({ tables }) => tables)], ({ heading }) => heading);
 
 /** Every metric, under its heading in the reference. */
 export const CATALOGUE: Readonly<Record<string, readonly Description[]>> = {
-  Jobs: describe(JOB_TABLE),
-  Queue: [...describe(QUEUE_TABLE), ...describe(PENDING_TABLE)],
-  'Finished jobs': describe(FINISHED_TABLE),
-  Accounting: describe(TALLY_TABLE),
+  ...Object.fromEntries([...byHeading].map(([heading, tables]) => [heading, tables.flatMap(({ metrics }) => metrics)])),
   Exporter: [
     ...describe(COLLECTOR_TABLE),
     ...TELEMETRY_METRICS,

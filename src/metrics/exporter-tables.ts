@@ -1,6 +1,6 @@
+import type { CollectorStatus } from '../model/collector-status.js';
+import type { Snapshot } from '../model/snapshot.js';
 import type { Table } from '../prometheus/table.js';
-import type { CollectorStatus } from '../runtime/runner.js';
-import type { Snapshot } from '../runtime/store.js';
 import { VERSION } from '../util/version.js';
 
 export const COLLECTOR_TABLE: Table<CollectorStatus> = {

@@ -1,18 +1,20 @@
-import { viewsOf } from '../assess/assess.js';
-import { selectJobs } from '../assess/selection.js';
-import { FINISHED_TABLE, TALLY_TABLE } from '../collectors/accounting/tables.js';
-import { PENDING_TABLE, QUEUE_TABLE } from '../collectors/jobs/tables.js';
-import { totalsOf } from '../collectors/jobs/totals.js';
+import type { Assessor } from '../assess/assessor.js';
+import type { Selection } from '../assess/selection.js';
+import { COLLECTORS } from '../collectors/index.js';
+import type { CollectorStatus } from '../model/collector-status.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { append, type Body, compress, EMPTY_PART, finish, type Part, type Section } from '../prometheus/body.js';
-import { writeTable } from '../prometheus/writer.js';
-import type { CollectorContext } from '../runtime/collector.js';
-import type { CollectorStatus } from '../runtime/runner.js';
-import type { Snapshot } from '../runtime/store.js';
+import { type TableOf, writeTable } from '../prometheus/writer.js';
+import type { Deps } from '../runtime/collector.js';
+import type { Store } from '../runtime/store.js';
 import { messageOf } from '../util/errors.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
-import { JOB_TABLE } from './job-table.js';
+import { JOB_TABLES } from './job-table.js';
 
-type ExpositionContext = Pick<CollectorContext, 'store' | 'config' | 'clock' | 'telemetry' | 'warnings'>;
+interface ExpositionContext extends Pick<Deps, 'telemetry' | 'warnings'> {
+  readonly store: Store;
+  readonly assessor: Assessor;
+}
 
 /** Keeps the answer to a scrape ready. It renders when data changes, never when it is scraped. */
 export class Exposition {
@@ -22,9 +24,8 @@ export class Exposition {
   readonly #context: ExpositionContext;
   readonly #statuses: () => readonly CollectorStatus[];
   #snapshotPart: Part = EMPTY_PART;
-  readonly #sections = new Map<string, { readonly inputs: readonly unknown[]; readonly section: Section }>();
+  readonly #sections = new Map<object, { readonly data: unknown; readonly section: Section }>();
   #rendering: Promise<void> | undefined;
-  #omitted: Readonly<Record<string, number>> = {};
   #isDue = false;
 
   constructor(context: ExpositionContext, statuses: () => readonly CollectorStatus[]) {
@@ -61,39 +62,27 @@ export class Exposition {
   }
 
   async #sectionsOf(snapshot: Snapshot): Promise<Section[]> {
-    const { queue, progress, usage, experiments, accounting } = snapshot;
-    const jobs = await this.#section('jobs', [queue, progress, usage, experiments], () => this.#writeJobs(snapshot));
-    const totals = await this.#section('totals', [queue?.jobs], async () => {
-      const sums = await totalsOf(queue?.jobs ?? []);
-      return [await writeTable(QUEUE_TABLE, sums.queue), await writeTable(PENDING_TABLE, sums.pending)].flat();
-    });
-    const finished = await this.#section('finished', [accounting], async () =>
-      [
-        await writeTable(FINISHED_TABLE, accounting?.jobs ?? []),
-        await writeTable(TALLY_TABLE, accounting?.series ?? []),
-      ].flat(),
-    );
-    return [jobs, totals, finished, await compress(await this.#writeOmitted(snapshot))];
+    const { jobs, omitted } = await this.#context.assessor.jobsOf(snapshot);
+    const sections = [await this.#section(JOB_TABLES, jobs)];
+    for (const { name, tables } of COLLECTORS) {
+      if (tables.length > 0) sections.push(await this.#section(tables, snapshot[name]));
+    }
+    return [...sections, await compress(await this.#writeOmitted(omitted, snapshot))];
   }
 
-  /** Writes it anew only if one of the parts of the snapshot that it shows has been replaced. */
-  async #section(name: string, inputs: readonly unknown[], write: () => Promise<Buffer[]>): Promise<Section> {
-    const last = this.#sections.get(name);
-    if (last?.inputs.every((input, index) => input === inputs[index])) return last.section;
-    const section = await compress(await write());
-    this.#sections.set(name, { inputs, section });
+  /** Writes the tables anew only if their data has been replaced. */
+  async #section<Data>(tables: readonly TableOf<Data>[], data: Data | undefined): Promise<Section> {
+    const last = this.#sections.get(tables);
+    if (last && last.data === data) return last.section;
+    const text: Buffer[][] = [];
+    if (data !== undefined) for (const table of tables) text.push(await table.write(data));
+    const section = await compress(text.flat());
+    this.#sections.set(tables, { data, section });
     return section;
   }
 
-  async #writeJobs(snapshot: Snapshot): Promise<Buffer[]> {
-    const { config, clock } = this.#context;
-    const { jobs, omitted } = await selectJobs(await viewsOf(snapshot, clock.steady()), config);
-    this.#omitted = snapshot.queue ? omitted : {};
-    return writeTable(JOB_TABLE, jobs);
-  }
-
-  #writeOmitted({ accounting }: Snapshot): Promise<Buffer[]> {
-    const rows = Object.entries<number>({ ...this.#omitted, ...(accounting && { finished: accounting.omitted }) });
+  #writeOmitted(queued: Selection['omitted'], { accounting }: Snapshot): Promise<Buffer[]> {
+    const rows = Object.entries<number>({ ...queued, ...(accounting && { finished: accounting.omitted }) });
     for (const [kind, count] of rows.filter(([, omitted]) => omitted > 0)) {
       this.#context.warnings.warn(
         kind,

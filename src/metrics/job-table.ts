@@ -1,7 +1,10 @@
-import type { JobView } from '../assess/assess.js';
+import type { AssessedJob } from '../assess/assess.js';
+import type { Job } from '../model/job.js';
+import type { Risk } from '../model/verdict.js';
 import type { Table } from '../prometheus/table.js';
+import { type TableOf, tableOf } from '../prometheus/writer.js';
 
-export const JOB_TABLE: Table<JobView> = {
+export const JOB_TABLE: Table<AssessedJob> = {
   labels: { job_id: ({ job }) => job.id, user: ({ job }) => job.user },
   metrics: [
     {
@@ -124,7 +127,7 @@ export const JOB_TABLE: Table<JobView> = {
     },
     {
       name: 'slurm_job_estimated_remaining_seconds',
-      help: 'Running time that the job still needs. Where the source is a log, it is a lower bound.',
+      help: 'Running time that the job still needs. Where the progress may cover only one phase, as from a log, it is a lower bound.',
       value: ({ forecast }) => forecast?.remaining,
     },
     {
@@ -156,3 +159,20 @@ export const JOB_TABLE: Table<JobView> = {
     },
   ],
 };
+
+export const RISK_TABLE: Table<{ readonly job: Job; readonly risk: Risk }> = {
+  labels: { job_id: ({ job }) => job.id, user: ({ job }) => job.user },
+  metrics: [
+    {
+      name: 'slurm_job_risk',
+      help: "1 while a risk holds. severity is warning for what is worth a message to the job's owner, and else info.",
+      labels: { risk: ({ risk }) => risk.kind, severity: ({ risk }) => risk.severity },
+      value: () => 1,
+    },
+  ],
+};
+
+export const JOB_TABLES: readonly TableOf<readonly AssessedJob[]>[] = [
+  tableOf('Jobs', JOB_TABLE, (jobs) => jobs),
+  tableOf('Jobs', RISK_TABLE, (jobs) => jobs.flatMap(({ job, risks }) => risks.map((risk) => ({ job, risk })))),
+];

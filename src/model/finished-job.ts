@@ -37,7 +37,7 @@ export interface FinishedJob extends FinalUsage {
   readonly id: string;
   readonly rawId: number;
   /** Differs for each run of a requeued job, and for an id that is used again. */
-  readonly attempt: string;
+  readonly recordKey: RecordKey;
   /** The job's own id outside an array. */
   readonly arrayJobId: string;
   /** 1, or how many of an array's tasks were cancelled together before they started. */
@@ -70,8 +70,12 @@ export interface FinishedJob extends FinalUsage {
   readonly memory: number | undefined;
 }
 
-export function attemptKey(rawId: number, submitTime: number): string {
-  return `${rawId}/${submitTime}`;
+declare const recordKey: unique symbol;
+/** Names one attempt in sacct. A `Job` has what it takes to make one. The key is part of a stored format. */
+export type RecordKey = string & { readonly [recordKey]: true };
+
+export function recordKeyOf(rawId: number, submitTime: number): RecordKey {
+  return `${rawId}/${submitTime}` as RecordKey;
 }
 
 /** Undefined where either is unknown, or the whole is 0. */

@@ -9,6 +9,15 @@ export interface TaskCount {
   readonly exact: boolean;
 }
 
+declare const attemptKey: unique symbol;
+/** Names one attempt while squeue lists it. sacct knows neither restarts nor this key: see `RecordKey`. */
+export type AttemptKey = string & { readonly [attemptKey]: true };
+
+/** `startTime` is 0 while the job is pending. The key is part of a stored format. */
+export function attemptKeyOf(rawId: number, restarts: number, startTime: number): AttemptKey {
+  return `${rawId}/${restarts}/${startTime}` as AttemptKey;
+}
+
 /** One row of squeue. Times are in seconds, memory in bytes; undefined means that Slurm does not say. */
 export interface Job {
   /** What users type: `123`, `123_4` or `123+1`. */
@@ -16,7 +25,7 @@ export interface Job {
   /** The number that sstat and `%j` use. */
   readonly rawId: number;
   /** Differs for each run of a requeued job, and for an id that is used again. */
-  readonly attempt: string;
+  readonly attempt: AttemptKey;
   /** The job's own number outside an array. */
   readonly arrayJobId: number;
   readonly arrayTaskId: number | undefined;
@@ -87,3 +96,6 @@ export function firstPartition({ partition }: { readonly partition: string }): s
   const comma = partition.indexOf(',');
   return comma < 0 ? partition : partition.slice(0, comma);
 }
+
+/** Stands for the accounts past a limit. Where associations are not enforced, users can make them up. */
+export const OTHER = '(other)';

@@ -1,7 +1,7 @@
 import { forEachPaced } from '../util/pace.js';
 import { cut } from '../util/text.js';
 import { Chunks } from './chunks.js';
-import { describe, type Histogram, type Labels, type Metric, type Table } from './table.js';
+import { type Description, describe, type Histogram, type Labels, type Metric, type Table } from './table.js';
 
 const MAX_LABEL_CHARACTERS = 256;
 const NEEDS_CARE = /["\\\p{Cc}]/u;
@@ -75,4 +75,20 @@ export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): 
     const series = writers[index]?.out.end() ?? [];
     return series.length > 0 ? [Buffer.from(`# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`), ...series] : [];
   });
+}
+
+/** Series that are made from `Data`. */
+export interface TableOf<Data> {
+  /** Where they stand in the reference. */
+  readonly heading: string;
+  readonly metrics: readonly Description[];
+  write(data: Data): Promise<Buffer[]>;
+}
+
+export function tableOf<Data, Row>(
+  heading: string,
+  table: Table<Row>,
+  rowsOf: (data: Data) => readonly Row[] | Promise<readonly Row[]>,
+): TableOf<Data> {
+  return { heading, metrics: describe(table), write: async (data) => writeTable(table, await rowsOf(data)) };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { batched } from '../util/batch.js';
 import type { Bytes } from '../util/text.js';
-import { identityKey } from './as-owner/identity.js';
+import { identityKey, type Owner } from './as-owner/identity.js';
 import type { ReaderSettings, ReadReply, ReadRequest } from './protocol.js';
 import { Reader } from './reader.js';
 
@@ -16,12 +16,11 @@ const GROW_AFTER_MS = 1000;
 const MAX_FAILED_STARTS = 5;
 const EXIT_WAIT_MS = 1000;
 
-/** The mounts to leave alone, asked as a read starts: one may have hung while the read waited for a reader. */
-type AvoidNow = () => readonly Bytes[];
+/** Called as the read starts, because a mount may have hung while it waited for a reader. */
+type MakeRequest = () => ReadRequest;
 
 interface Waiter {
-  readonly request: ReadRequest;
-  readonly avoidNow: AvoidNow;
+  readonly request: MakeRequest;
   readonly identity: string;
   readonly since: number;
   readonly resolve: (reply: Promise<ReadReply | undefined> | undefined) => void;
@@ -30,7 +29,7 @@ interface Waiter {
 /** What the progress collector needs of a pool. */
 export interface Readers {
   /** Resolves to undefined when no reader could answer. */
-  read(request: ReadRequest, avoidNow?: AvoidNow): Promise<ReadReply | undefined>;
+  read(request: MakeRequest, owner: Owner): Promise<ReadReply | undefined>;
   /** Whether an abandoned reader is still waiting for this mount. */
   isStuckOn(mount: Bytes): boolean;
   endRound(): void;
@@ -54,9 +53,9 @@ export class ReaderPool implements Readers {
     this.#concurrency = concurrency;
   }
 
-  async read(request: ReadRequest, avoidNow: AvoidNow = () => request.avoid): Promise<ReadReply | undefined> {
+  async read(request: MakeRequest, owner: Owner): Promise<ReadReply | undefined> {
     // A reader's death is rarely this job's fault, so it gets a second try.
-    return (await this.#enqueue(request, avoidNow)) ?? this.#enqueue(request, avoidNow);
+    return (await this.#enqueue(request, owner)) ?? this.#enqueue(request, owner);
   }
 
   isStuckOn(mount: Bytes): boolean {
@@ -81,9 +80,9 @@ export class ReaderPool implements Readers {
     patience.abort();
   }
 
-  #enqueue(request: ReadRequest, avoidNow: AvoidNow): Promise<ReadReply | undefined> {
+  #enqueue(request: MakeRequest, owner: Owner): Promise<ReadReply | undefined> {
     return new Promise((resolve) => {
-      this.#waiters.push({ request, avoidNow, identity: identityKey(request.job), since: performance.now(), resolve });
+      this.#waiters.push({ request, identity: identityKey(owner), since: performance.now(), resolve });
       this.#dispatchSoon();
     });
   }
@@ -115,7 +114,7 @@ export class ReaderPool implements Readers {
       this.#readers.push(reader);
     }
     if (reader) reader.identity = waiter.identity;
-    waiter.resolve(reader?.read({ ...waiter.request, avoid: waiter.avoidNow() }));
+    waiter.resolve(reader?.read(waiter.request()));
     return true;
   }
 }

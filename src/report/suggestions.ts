@@ -1,8 +1,8 @@
 import { type FinishedJob, shareOf } from '../model/finished-job.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
+import { memoryFlag, timeFlag } from '../slurm/sbatch-values.js';
 import { groupBy, maxKnown } from '../util/collections.js';
 import { formatBytes, formatDuration, plural } from '../util/format.js';
-import { memoryFlag, timeFlag } from './sbatch-values.js';
 
 export interface Advice {
   /** For sbatch. Absent where the runs support no figure. */

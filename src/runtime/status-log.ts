@@ -1,5 +1,5 @@
+import type { CollectorStatus } from '../model/collector-status.js';
 import type { Logger } from '../util/log.js';
-import type { CollectorStatus } from './runner.js';
 
 const OUTAGES_PER_HOUR = 3;
 

@@ -1,4 +1,4 @@
-import { attemptKey, END_STATES, type EndState, type FinalUsage, type FinishedJob } from '../model/finished-job.js';
+import { END_STATES, type EndState, type FinalUsage, type FinishedJob, recordKeyOf } from '../model/finished-job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
 import { type Keep, RowError } from './rows.js';
 import type { Step } from './steps.js';
@@ -105,7 +105,7 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[], keep: Keep
     arrayJobId,
     tasks,
     rawId,
-    attempt: attemptKey(rawId, submitTime),
+    recordKey: recordKeyOf(rawId, submitTime),
     user: text('User') || raw('UID'),
     name: bytesToText(keep(raw('JobName'))),
     account: parseAccount(keep(raw('Account'))),

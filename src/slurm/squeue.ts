@@ -1,4 +1,4 @@
-import { type Job, phaseOf, reasonCode } from '../model/job.js';
+import { attemptKeyOf, type Job, phaseOf, reasonCode } from '../model/job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
 import type { OutputParser, RunCommand } from './command.js';
 import { SlurmError } from './error.js';
@@ -99,7 +99,7 @@ function parseJob(columns: readonly Bytes[], keep: Keep): Job {
   return {
     id,
     rawId,
-    attempt: `${rawId}/${restarts ?? 0}/${phase === 'pending' ? 0 : (startTime ?? 0)}`,
+    attempt: attemptKeyOf(rawId, restarts ?? 0, phase === 'pending' ? 0 : (startTime ?? 0)),
     arrayJobId,
     arrayTaskId,
     pendingTasks: isShared ? countArrayTasks(tasks) : undefined,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { viewsOf } from '../../src/assess/assess.js';
+import { assess } from '../../src/assess/assess.js';
 import { selectJobs } from '../../src/assess/selection.js';
 import { fairShare } from '../../src/util/fair-share.js';
 import { job, PENDING } from '../support/squeue-rows.js';
@@ -27,7 +27,7 @@ test("within a user's share, jobs at risk come first", async () => {
     job(5, PENDING),
     job(6, PENDING),
   ];
-  const selection = await selectJobs(await viewsOf({ queue: { jobs } }, 0), {
+  const selection = await selectJobs((await assess({ jobs: { list: jobs, isCurrent: true } }, undefined, 0, 0)).jobs, {
     'jobs.max-running': 2,
     'jobs.max-pending': 1,
   });

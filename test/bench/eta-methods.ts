@@ -1,4 +1,5 @@
-import { estimate, type History, observe } from '../../src/forecast/eta/estimator.js';
+import { estimate, observe } from '../../src/forecast/eta/estimator.js';
+import type { History } from '../../src/model/eta-history.js';
 import type { Trace } from './eta-trace.js';
 
 /** The remaining seconds at each row, from that row and earlier ones only. */

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { AccountingCollector } from '../../src/collectors/accounting/collector.js';
 import { Counted } from '../../src/collectors/accounting/counted.js';
 import { SlurmError } from '../../src/slurm/error.js';
-import { NEVER, testContext } from '../support/context.js';
+import { testContext } from '../support/context.js';
 import { finished, sacctText, windowOf } from '../support/sacct-rows.mjs';
 import { scratch } from '../support/scratch.js';
 import { job, START } from '../support/squeue-rows.js';
@@ -20,18 +20,20 @@ function site({ flags = {}, directory = undefined } = {}) {
     return sacctText(database.jobs, args);
   };
   const context = testContext({ flags, answer, state: directory && { directory, readOnly: false } });
-  let collector = new AccountingCollector(context);
+  let collector = new AccountingCollector(context, 60);
   const series = (kind) => context.store.snapshot.accounting.series.filter((each) => each.kind === kind);
   return Object.assign(database, {
     context,
     now: () => context.clock.wall(),
     restart: () => {
-      collector = new AccountingCollector(context);
+      collector = new AccountingCollector(context, 60);
     },
     poll: async (times = 1, seconds = 60) => {
       for (let done = 0; done < times; done++) {
         context.clock.now += seconds;
-        await collector.collect(NEVER).catch((error) => expect(database.isDown, error.stack).toBe(true));
+        await context
+          .collect('accounting', collector)
+          .catch((error) => expect(database.isDown, error.stack).toBe(true));
       }
     },
     count: (kind = 'completed') =>
@@ -187,7 +189,7 @@ test('made-up accounts cannot grow the series without end', async () => {
 test('past its limit, the memory of counted attempts gives up the oldest and says from when it knows', async () => {
   const counted = new Counted([], 3);
   for (const endTime of [50, 10, 40, 20, 30])
-    counted.add({ attempt: `${endTime}`, endTime, hasOpenSteps: endTime === 40 });
+    counted.add({ recordKey: `${endTime}`, endTime, hasOpenSteps: endTime === 40 });
   expect(await counted.forget(0)).toBe(21);
   expect([...counted.ends.keys()]).toEqual(['50', '40', '30']);
 });

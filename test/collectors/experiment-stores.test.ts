@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../src/config/load.js';
+import { loadConfig } from '../../src/cli/settings.js';
 
 const STORE = { uri: 'mongodb://a:hunter2@127.0.0.1', database: 'lab', collection: '007' };
 const storesOf = (given) => loadConfig({ 'experiments.stores': given }, {})['experiments.stores'];

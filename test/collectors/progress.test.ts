@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { ProgressCollector } from '../../src/collectors/progress/collector.js';
-import { NEVER, testContext } from '../support/context.js';
+import { testContext } from '../support/context.js';
 import { inProcessReader, poolOf } from '../support/reading.js';
 import { put, scratch } from '../support/scratch.js';
 import { job, PENDING } from '../support/squeue-rows.js';
 
 function setUp(flags = {}, read = inProcessReader(flags)) {
   const context = testContext({ flags });
-  const collector = new ProgressCollector(context, poolOf(read));
+  const collector = new ProgressCollector(context, 30, poolOf(read));
   const round = async (...jobs) => {
     context.list(jobs);
-    await collector.collect(NEVER);
+    await context.collect('progress', collector);
     await setImmediate();
     return jobs.map(({ attempt }) => context.store.snapshot.progress.jobs.get(attempt));
   };

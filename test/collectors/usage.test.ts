@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { viewOf } from '../../src/assess/assess.js';
-import { diagnose } from '../../src/cli/diagnosis.js';
+import { evidenceOf } from '../../src/assess/evidence.js';
 import { UsageCollector } from '../../src/collectors/usage/collector.js';
-import { NEVER, testContext } from '../support/context.js';
+import { usage } from '../../src/collectors/usage/index.js';
+import { testContext } from '../support/context.js';
 import { job } from '../support/squeue-rows.js';
 
 function setUp(jobs, stepsOf, options = {}) {
@@ -13,12 +13,12 @@ function setUp(jobs, stepsOf, options = {}) {
     return ids.flatMap((id) => stepsOf(id).map((step) => `${id}.${step}\n`)).join('');
   };
   const context = testContext({ answer, ...options });
-  const collector = new UsageCollector(context);
+  const collector = new UsageCollector(context, 60);
   context.list(jobs);
-  const usageOf = (each) => viewOf(each, context.store.snapshot, context.clock.now).usage;
+  const usageOf = (each) => evidenceOf(each, context.store.snapshot, context.clock.now).usage;
   const cycle = async () => {
     context.clock.now += 60;
-    await collector.collect(NEVER);
+    await context.collect('usage', collector);
     return usageOf(jobs[0]);
   };
   return { context, collector, asked, cycle, usageOf };
@@ -105,14 +105,15 @@ describe('turns', () => {
   ])('with %d jobs, check warns of a long sweep: %s', async (count, warns) => {
     const { cycle, context } = setUp(many(count), () => ['0|1|1|mem=1']);
     await cycle();
-    expect(diagnose({ name: 'usage', state: 'ok' }, context).some(({ text }) => text.includes('a sweep'))).toBe(warns);
+    const { snapshot } = context.store;
+    expect(usage.check(snapshot.usage, snapshot, context).some(({ text }) => text.includes('a sweep'))).toBe(warns);
   });
 });
 
 test('a site that measures nothing is unsupported, not failing', async () => {
   const { context, collector, asked } = setUp([job(1)], () => []);
   context.store.update({ site: { memoryAccounting: 'none' } });
-  expect(await collector.collect(NEVER)).toHaveProperty('unsupported');
+  await expect(context.collect('usage', collector)).rejects.toMatchObject({ kind: 'unsupported' });
   expect(asked).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../src/config/load.js';
+import { loadConfig } from '../../src/cli/settings.js';
 import { describeScope, resolveScope } from '../../src/config/scope.js';
 import { parseDuration } from '../../src/config/values.js';
 import { put, scratch } from '../support/scratch.js';

@@ -8,8 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { loadConfig } from '../../src/config/load.js';
-import { SETTINGS } from '../../src/config/settings.js';
+import { ALL_SETTINGS, loadConfig } from '../../src/cli/settings.js';
 import { MAIN, startExporter } from '../support/exporter.js';
 import { put, scratch } from '../support/scratch.js';
 import { row } from '../support/squeue-rows.js';
@@ -30,7 +29,7 @@ const CAPABILITIES = directive(SYSTEM_UNIT, 'CapabilityBoundingSet').map((name) 
 /** What the program makes of these arguments and variables. */
 function settingsOf(args, environment) {
   const flags = args.map((arg) => /^--([^=]+)(?:=(.*))?$/.exec(arg)).map(([, key, value]) => [key, value ?? true]);
-  expect(Object.keys(SETTINGS)).toEqual(expect.arrayContaining(flags.map(([key]) => key)));
+  expect(Object.keys(ALL_SETTINGS)).toEqual(expect.arrayContaining(flags.map(([key]) => key)));
   return loadConfig(Object.fromEntries(flags), environment);
 }
 

@@ -3,19 +3,23 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { viewOf } from '../../src/assess/assess.js';
-import { reportingLine } from '../../src/listing/explain.js';
+import { evidenceOf } from '../../src/assess/evidence.js';
 import { recordOf } from '../../src/listing/records.js';
 import { renderTable } from '../../src/listing/terminal.js';
-import { atRiskFirst, memoryText, notesOf, percentText } from '../../src/listing/wording.js';
+import { atRiskFirst, countsOf, memoryText, notesOf, percentText } from '../../src/listing/wording.js';
+import { reportingLine } from '../../src/progress/reporting-line.js';
 import { job, PENDING } from '../support/squeue-rows.js';
 
-const record = (id, more = {}, fields = {}) => ({ ...recordOf(viewOf(job(id, fields), {}, 0)), ...more });
+const record = (id, more = {}, fields = {}) => ({
+  ...recordOf({ ...evidenceOf(job(id, fields), {}, 0), risks: [] }),
+  ...more,
+});
+const warning = (risk, message = '') => ({ risk, severity: 'warning', message });
 const OVER = {
   progress_ratio: 0.425,
   estimated_remaining_seconds: 11_400,
   projected_overrun_seconds: 8400,
-  risks: ['time'],
+  verdict: [warning('time', 'needs 2h 20m more than its limit')],
 };
 const render = (jobs, screen = {}) =>
   renderTable(
@@ -53,17 +57,20 @@ test('whatever the name, the table fits the screen, keeps the mark, and lets no 
 });
 
 test('jobs at risk come first, and pending ones last', () => {
-  const still = { progress_ratio: 0.3, progress_stalled_seconds: 7200 };
+  const still = {
+    progress_ratio: 0.3,
+    verdict: [{ risk: 'stalled', severity: 'info', message: 'no progress for 2h' }],
+  };
   const jobs = [
     record(1, {}, PENDING),
     record(2),
     record(3, still),
     record(4, OVER),
-    record(5, { risks: ['time', 'memory'] }),
+    record(5, { verdict: [warning('time'), warning('memory')] }),
   ];
   expect(jobs.sort(atRiskFirst).map(({ job_id }) => job_id)).toEqual(['5', '4', '3', '2', '1']);
   expect(notesOf(jobs[2])).toEqual(['no progress for 2h']);
-  expect(notesOf({ ...jobs[2], progress_interval_seconds: 3600 })).toEqual([]);
+  expect(countsOf(jobs)).toEqual({ started: 4, pending: 1, atRisk: 2 });
 });
 
 test('a job that is not finished never shows 100%, and unknown memory is not 0', () => {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { isResumable } from '../../src/model/progress.js';
 import { parseProgressFile } from '../../src/progress/fraction.js';
-import { commentSaysResumable, commentSource } from '../../src/progress/sources/comment.js';
+import { commentSource } from '../../src/progress/sources/comment.js';
 
 const parse = (text, isTail) => parseProgressFile(Buffer.from(text), isTail);
 
@@ -136,5 +137,5 @@ describe('comments', () => {
     ['non-resumable', false],
     ['not resumable', false],
     ['resumable=false', false],
-  ])('%s: resumable is %s', (comment, expected) => expect(commentSaysResumable(comment)).toBe(expected));
+  ])('%s: resumable is %s', (comment, expected) => expect(isResumable({ comment })).toBe(expected));
 });

@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../src/config/load.js';
+import { loadConfig } from '../../src/cli/settings.js';
 import { followLog } from '../../src/progress/logs/follow.js';
 import { logPaths } from '../../src/progress/sources/log.js';
 import { job } from '../support/squeue-rows.js';

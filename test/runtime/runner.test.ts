@@ -5,9 +5,9 @@ import { testContext } from '../support/context.js';
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-function start(collect, name = 'jobs') {
+function start(collect, more = {}) {
   const context = testContext();
-  const runner = new Runner([{ name, interval: 30, timeout: 100, collect }], context);
+  const runner = new Runner([{ name: 'some', interval: 30, collector: { timeout: 100, collect }, ...more }], context);
   runner.start(() => {});
   return { context, runner };
 }
@@ -22,7 +22,7 @@ test.each([
 ])('after %j it rests', (status, random, seconds) => expect(restAfter(status, 30, random)).toBeCloseTo(seconds));
 
 test('a run that hangs is not overlapped, and is ended at its timeout', async () => {
-  const collect = vi.fn((signal) => new Promise((_, reject) => signal.addEventListener('abort', reject)));
+  const collect = vi.fn((_inputs, signal) => new Promise((_, reject) => signal.addEventListener('abort', reject)));
   const { runner } = start(collect);
   await vi.advanceTimersByTimeAsync(101_000);
   expect(collect).toHaveBeenCalledTimes(1);
@@ -31,7 +31,7 @@ test('a run that hangs is not overlapped, and is ended at its timeout', async ()
 
 test('an hour of failures is two log lines, and the recovery one more', async () => {
   let isDown = true;
-  const { context } = start(async () => (isDown ? Promise.reject(new Error('down')) : 'done'));
+  const { context } = start(async () => (isDown ? Promise.reject(new Error('down')) : { data: 1 }));
   await vi.advanceTimersByTimeAsync(3_600_000);
   isDown = false;
   await vi.advanceTimersByTimeAsync(300_000);
@@ -39,10 +39,24 @@ test('an hour of failures is two log lines, and the recovery one more', async ()
 });
 
 test('a collector that waits for the job list runs as soon as there is one', async () => {
-  const { context, runner } = start(async () => (context.store.snapshot.queue ? 'done' : 'waiting'), 'usage');
+  const { context, runner } = start(async () => ({ data: 1 }), { needsJobs: true });
   await vi.advanceTimersByTimeAsync(10);
   expect(runner.statuses).toEqual([]);
   context.list([]);
   await vi.advanceTimersByTimeAsync(10);
   expect(runner.statuses).toMatchObject([{ state: 'ok' }]);
+});
+
+test('data outlives failures until its greatest age, and what a failure gives does not bring it back', async () => {
+  let result = { data: 'fresh' };
+  const { context } = start(async () => result, { maxAge: 300 });
+  await vi.advanceTimersByTimeAsync(10);
+  result = { data: 'partial', error: new Error('down') };
+  await vi.advanceTimersByTimeAsync(299_000);
+  expect(context.store.snapshot.some).toBe('partial');
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(context.store.snapshot.some).toBeUndefined();
+  result = { data: 'fresh' };
+  await vi.advanceTimersByTimeAsync(200_000);
+  expect(context.store.snapshot.some).toBe('fresh');
 });

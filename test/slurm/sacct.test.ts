@@ -171,7 +171,7 @@ describe('steps', () => {
       ['2', 2],
       ['1', 3],
     ]);
-    expect(new Set(jobs.map(({ attempt }) => attempt)).size).toBe(3);
+    expect(new Set(jobs.map(({ recordKey }) => recordKey)).size).toBe(3);
   });
 });
 

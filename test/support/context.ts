@@ -1,7 +1,8 @@
 import { pino } from 'pino';
-import { loadConfig } from '../../src/config/load.js';
+import { loadConfig } from '../../src/cli/settings.js';
 import { Telemetry } from '../../src/prometheus/telemetry.js';
 import { Store } from '../../src/runtime/store.js';
+import { createSlurmClient } from '../../src/slurm/client.js';
 import { WarningLog } from '../../src/util/log.js';
 import { START } from './squeue-rows.js';
 
@@ -13,20 +14,28 @@ export function testContext({ flags = {}, answer = () => '', uid = 0, state = un
   const log = pino({ level: 'info' }, { write: (line) => lines.push(JSON.parse(line)) });
   const clock = { now: 0, step: 0, wall: () => START + clock.now + clock.step, steady: () => clock.now };
   const store = new Store();
+  const run = async (command, args, parser) => {
+    parser.write(Buffer.from(await answer(command, args), 'latin1'));
+    return parser.end('');
+  };
   return {
     config: loadConfig(flags, {}),
     caller: { uid, name: 'user1' },
     store,
     state,
-    run: async (command, args, parser) => {
-      parser.write(Buffer.from(await answer(command, args), 'latin1'));
-      return parser.end('');
-    },
+    slurm: createSlurmClient(run, () => () => {}),
     clock,
     telemetry: new Telemetry(),
     log,
     warnings: new WarningLog(log),
     lines,
-    list: (jobs) => store.update({ queue: { jobs, polledAt: clock.now, timestamp: clock.wall(), isCurrent: true } }),
+    list: (jobs) =>
+      store.update({ jobs: { list: jobs, polledAt: clock.now, timestamp: clock.wall(), isCurrent: true } }),
+    /** Runs the collector and stores its data as the runner would, but throws its error. */
+    collect: async (name, collector) => {
+      const { data, error } = await collector.collect(store.snapshot, NEVER);
+      store.update({ [name]: data });
+      if (error) throw error;
+    },
   };
 }

@@ -1,5 +1,5 @@
+import { loadConfig } from '../../src/cli/settings.js';
 import { sourceSettings } from '../../src/collectors/progress/settings.js';
-import { loadConfig } from '../../src/config/load.js';
 import { searchSources } from '../../src/progress/sources/index.js';
 import { GuardedFiles } from '../../src/reader/as-owner/job-files.js';
 import { MountResolver } from '../../src/reader/as-owner/mounts.js';
@@ -16,5 +16,5 @@ export function inProcessReader(flags = {}) {
 }
 
 export function poolOf(read) {
-  return { read, isStuckOn: () => false, endRound: () => {}, close: async () => {} };
+  return { read: (request) => read(request()), isStuckOn: () => false, endRound: () => {}, close: async () => {} };
 }

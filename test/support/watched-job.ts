@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { viewOf } from '../../src/assess/assess.js';
+import { evidenceOf } from '../../src/assess/evidence.js';
 import { ProgressCollector } from '../../src/collectors/progress/collector.js';
 import { slurmDuration } from '../../src/demo/slurm-text.js';
-import { NEVER, testContext } from './context.js';
+import { testContext } from './context.js';
 import { inProcessReader, poolOf } from './reading.js';
 import { scratch } from './scratch.js';
 import { job, START } from './squeue-rows.js';
@@ -14,6 +14,7 @@ export function watchedJob({ fields = {}, flags = {}, state = undefined, directo
   const reader = { read: inProcessReader(flags) };
   const collector = new ProgressCollector(
     context,
+    30,
     poolOf((request) => reader.read(request)),
   );
   const touch = (put) => (name, content, time) => {
@@ -35,8 +36,8 @@ export function watchedJob({ fields = {}, flags = {}, state = undefined, directo
       const base = { WorkDir: directory, StdOut: 'out', StdErr: 'out', TimeUsed: slurmDuration(elapsed) };
       const current = job(3, { ...base, ...fields, ...more });
       context.list([current]);
-      await collector.collect(NEVER);
-      const { progress, forecast, resumable } = viewOf(current, context.store.snapshot, time);
+      await context.collect('progress', collector);
+      const { progress, forecast, resumable } = evidenceOf(current, context.store.snapshot, time);
       return { ...progress, ...forecast, resumable };
     },
   };

@@ -1,5 +1,5 @@
-import { NEAR_LIMIT } from '../../src/assess/risks.js';
 import type { MemoryAccounting } from '../../src/model/site.js';
+import { NEAR_LIMIT } from '../../src/model/verdict.js';
 import type { Alert } from './alert.js';
 import { IS_RUNNING, isCurrent, jobAlert } from './job-alert.js';
 import { block, byRecency, copy, EXPORTER, figure, JOB, lines, oneEach } from './promql.js';

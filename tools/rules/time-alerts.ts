@@ -1,4 +1,4 @@
-import { NEAR_LIMIT } from '../../src/assess/risks.js';
+import { NEAR_LIMIT } from '../../src/model/verdict.js';
 import type { Alert } from './alert.js';
 import { IS_RUNNING, isCurrent, type JobAlert, jobAlert } from './job-alert.js';
 import { block, copy, EXPORTER, failing, figure, JOB } from './promql.js';

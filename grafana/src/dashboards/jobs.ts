@@ -1,6 +1,6 @@
 import type { Dashboard } from '@grafana/grafana-foundation-sdk/dashboard';
 import * as units from '@grafana/grafana-foundation-sdk/units';
-import { NEAR_LIMIT } from '../../../src/assess/risks.js';
+import { NEAR_LIMIT } from '../../../src/model/verdict.js';
 import { dashboard } from '../dashboard.js';
 import { stat } from '../panels/charts.js';
 import { colours, fixedColour, inWords, riskWords } from '../panels/common.js';

@@ -1,6 +1,7 @@
 // The rules of src/assess/risks.ts, in PromQL.
 
-import { NEAR_LIMIT, type Risk, STALL_GAPS, STALL_SECONDS } from '../../../src/assess/risks.js';
+import { type Risk, STALL_GAPS, STALL_SECONDS } from '../../../src/assess/risks.js';
+import { NEAR_LIMIT } from '../../../src/model/verdict.js';
 import { among, except, newest, PER_JOB, type Select } from './promql.js';
 
 /** A job's score is the sum over its risks, so that one number both sorts the table and names them. */

@@ -1,8 +1,9 @@
 import type { JobRecord } from '../../listing/listing.js';
 import {
   etaText,
+  hasRisk,
+  isAtRisk,
   isWaiting,
-  looksStalled,
   memoryText,
   nameOf,
   notesOf,
@@ -55,7 +56,7 @@ function timeCell(job: JobRecord): Content {
   if (elapsed === null) return [line('muted', limit === null ? '–' : `limit ${timeText(limit)}`)];
   const projected = remaining === null ? null : share(elapsed + remaining, limit);
   const text = limit === null ? timeText(elapsed) : `${timeText(elapsed)} of ${timeText(limit)}`;
-  return gauge('Time used', text, share(elapsed, limit), job.risks.includes('time') ? 'bad' : 'plain', projected);
+  return gauge('Time used', text, share(elapsed, limit), hasRisk(job, 'time', 'warning') ? 'bad' : 'plain', projected);
 }
 
 function etaCell(job: JobRecord): Content {
@@ -66,14 +67,14 @@ function etaCell(job: JobRecord): Content {
   }
   if (job.estimated_remaining_seconds === null) return [line('muted', '–')];
   if (passesLimit(job)) return [line('bad strong', etaText(job)), line('bad small', `${timeText(overrun)} over`)];
-  if (job.risks.includes('stalled')) return [line('warn strong', 'stalled')];
+  if (hasRisk(job, 'stalled', 'warning')) return [line('warn strong', 'stalled')];
   // A lower bound cannot promise time to spare.
-  const hasSpare = overrun !== null && job.progress_source !== 'log';
+  const hasSpare = overrun !== null && overrun <= 0 && job.progress_covers === 'job';
   return [line('strong', etaText(job)), ...(hasSpare ? [line('muted small', `${timeText(-overrun)} to spare`)] : [])];
 }
 
 function stateCell(job: JobRecord): Content {
-  const tone = job.risks.length > 0 ? 'bad' : looksStalled(job) ? 'warn' : 'muted';
+  const tone = isAtRisk(job) ? 'bad' : job.verdict.length > 0 ? 'warn' : 'muted';
   const notes = notesOf(job).join('; ');
   const pill = element(
     'span',
@@ -110,7 +111,8 @@ export const COLUMNS: readonly Column[] = [
     key: 'progress',
     title: 'Progress',
     value: (job) => job.progress_ratio,
-    cell: (job) => gauge('Progress', percentText(job.progress_ratio), job.progress_ratio, looksStalled(job) && 'warn'),
+    cell: (job) =>
+      gauge('Progress', percentText(job.progress_ratio), job.progress_ratio, hasRisk(job, 'stalled') && 'warn'),
   },
   { key: 'time', title: 'Time used', value: (job) => job.elapsed_seconds, cell: timeCell },
   { key: 'eta', title: 'ETA', value: (job) => job.estimated_remaining_seconds, cell: etaCell },
@@ -123,7 +125,7 @@ export const COLUMNS: readonly Column[] = [
         'Memory used',
         memoryText(job),
         share(job.memory_used_bytes, job.memory_requested_bytes),
-        job.risks.includes('memory') ? 'bad' : 'plain',
+        hasRisk(job, 'memory') ? 'bad' : 'plain',
       ),
   },
 ];

@@ -1,10 +1,10 @@
 import type { JobRecord } from '../../listing/listing.js';
-import { atRiskFirst, isWaiting } from '../../listing/wording.js';
+import { atRiskFirst, isAtRisk, isWaiting } from '../../listing/wording.js';
 import { COLUMNS } from './columns.js';
 
 export const GROUPS: Readonly<Record<string, (job: JobRecord) => boolean>> = {
   All: () => true,
-  'At risk': (job) => job.risks.length > 0,
+  'At risk': isAtRisk,
   Started: (job) => !isWaiting(job),
   Pending: isWaiting,
 };

@@ -1,4 +1,5 @@
 import type { JobRecord, Listing } from '../../listing/listing.js';
+import { isAtRisk } from '../../listing/wording.js';
 import { element, find } from '../dom.js';
 import { COLUMNS } from './columns.js';
 import { type Choice, GROUPS, matching, ordered, readChoice, storeChoice } from './selection.js';
@@ -12,7 +13,7 @@ function rowOf(job: JobRecord): HTMLTableRowElement {
     created.dataset.title = title;
     return created;
   });
-  return element('tr', { className: job.risks.length > 0 ? 'at-risk' : '' }, ...cells);
+  return element('tr', { className: isAtRisk(job) ? 'at-risk' : '' }, ...cells);
 }
 
 export class JobTable {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { Config } from '../../config/settings.js';
+import type { FullConfig } from '../../collectors/index.js';
 import { explain } from '../../listing/explain.js';
 import type { JobRecord, Listing } from '../../listing/listing.js';
 import { renderTable, type Screen, warningsOf } from '../../listing/terminal.js';
@@ -7,7 +7,7 @@ import { atRiskFirst } from '../../listing/wording.js';
 import { UserError } from '../../util/errors.js';
 import { printable, printableJson } from '../../util/text.js';
 import { openSession, requireCommand } from '../session.js';
-import { type Feed, findJob } from './feed.js';
+import { areRelated, type Feed, findJob } from './feed.js';
 import { LocalFeed } from './local-feed.js';
 import { RemoteFeed } from './remote-feed.js';
 
@@ -78,23 +78,23 @@ async function explainJob(feed: Feed, jobId: string, stop: AbortSignal): Promise
   const jobs = jobsOf(listing);
   const job = findJob(jobs, jobId, ({ job_id, raw_id }) => [job_id, raw_id]);
   if (!job) {
-    const part = jobs.find(({ job_id }) => job_id.split(/[_+]/)[0] === jobId.split(/[_+]/)[0]);
+    const part = jobs.find(({ job_id }) => areRelated(job_id, jobId));
     const fix = part ? `did you mean ${part.job_id}?` : 'it may have ended, or need --all';
     throw new UserError(`job ${jobId} is not among the ${listing.scope}; ${fix}`);
   }
   print([...explain(job, search), ...warningsOf(listing)].map(printable));
 }
 
-async function openFeed(config: Config, stop: AbortSignal): Promise<Feed> {
+async function openFeed(config: FullConfig, stop: AbortSignal): Promise<Feed> {
   if (config.url) return new RemoteFeed(config.url, config);
   requireCommand('squeue', config);
-  return new LocalFeed(
-    await openSession({ ...config, 'collector.jobs': true, 'collector.accounting': false }, stop, 'command'),
-  );
+  // Whoever looks wants to see every finding now, and every job.
+  const all = { 'risk.hold': 0, 'jobs.max-running': Infinity, 'jobs.max-pending': Infinity };
+  return new LocalFeed(await openSession({ ...config, ...all, 'collector.jobs': true }, stop, 'command'));
 }
 
 /** Shows the jobs in the queue, and gives the exit code. */
-export async function jobs(config: Config, options: JobsOptions, stop: AbortSignal): Promise<number> {
+export async function jobs(config: FullConfig, options: JobsOptions, stop: AbortSignal): Promise<number> {
   const feed = await openFeed(config, stop);
   const interrupt = (): void => void feed.close();
   stop.addEventListener('abort', interrupt);

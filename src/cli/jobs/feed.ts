@@ -19,3 +19,8 @@ export function findJob<T>(
 ): T | undefined {
   return jobs.find((job) => idsOf(job)[0] === wanted) ?? jobs.find((job) => String(idsOf(job)[1]) === wanted);
 }
+
+/** Whether two ids belong to one array or one heterogeneous job. */
+export function areRelated(a: string, b: string): boolean {
+  return a.split(/[_+]/)[0] === b.split(/[_+]/)[0];
+}

@@ -1,83 +1,77 @@
-import { viewsOf } from '../../assess/assess.js';
-import { createCollectors } from '../../collectors/index.js';
-import { JobsCollector } from '../../collectors/jobs/index.js';
-import { createReaderPool, ProgressCollector } from '../../collectors/progress/collector.js';
+import { Assessor } from '../../assess/assessor.js';
+import { enabledCollectors, taskOf } from '../../collectors/index.js';
 import type { Search } from '../../listing/explain.js';
 import type { Listing } from '../../listing/listing.js';
 import { headingOf, recordOf } from '../../listing/records.js';
-import type { SourceFinding } from '../../progress/sources/index.js';
-import type { Readers } from '../../reader/pool.js';
-import type { Collector } from '../../runtime/collector.js';
 import { Runner } from '../../runtime/runner.js';
+import type { SlurmClient } from '../../slurm/client.js';
 import type { Session } from '../session.js';
-import { type Feed, findJob } from './feed.js';
+import { areRelated, type Feed, findJob } from './feed.js';
+
+/** A client that lists only this job, or else one that the user may have meant. */
+function narrowedTo(jobId: string, slurm: SlurmClient): SlurmClient {
+  return {
+    ...slurm,
+    jobs: async (filter, signal) => {
+      const queue = await slurm.jobs(filter, signal);
+      const job =
+        findJob(queue.jobs, jobId, ({ id, rawId }) => [id, rawId]) ??
+        queue.jobs.find(({ id }) => areRelated(id, jobId));
+      return { ...queue, jobs: job ? [job] : [] };
+    },
+  };
+}
 
 /** Runs the daemon's own collectors in this process. */
 export class LocalFeed implements Feed {
   readonly #session: Session;
-  readonly #runners: Runner[] = [];
+  readonly #assessor: Assessor;
+  #runner: Runner | undefined;
   #isClosed = false;
 
   constructor(session: Session) {
     this.#session = session;
+    this.#assessor = new Assessor(session);
   }
 
-  async first(): Promise<Listing> {
-    await this.#run(createCollectors(this.#session));
-    return this.#listing();
+  first(): Promise<Listing> {
+    return this.#collect(this.#session.slurm);
   }
 
   follow(onListing: (listing: Listing) => void): void {
     // One collector sets the pace, so that a pipe does not get a table for each of them.
     const leader = this.#session.config['collector.progress'] ? 'progress' : 'jobs';
-    this.#runners[0]?.start(({ name }) => name === leader && void this.#listing().then(onListing));
+    this.#runner?.start(({ name }) => name === leader && void this.#listing().then(onListing));
   }
 
   async look(jobId: string): Promise<{ listing: Listing; search?: Search }> {
-    const session = this.#session;
-    await this.#run([new JobsCollector(session)]);
-    const { queue } = session.store.snapshot;
-    const job = findJob(queue?.jobs ?? [], jobId, ({ id, rawId }) => [id, rawId]);
-    if (!queue || !job) return { listing: await this.#listing() };
-
-    session.store.update({ queue: { ...queue, jobs: [job] } });
-    let findings: readonly SourceFinding[] = [];
-    const pool = createReaderPool(session);
-    const witnessed: Readers = {
-      read: async (...args) => {
-        const reply = await pool.read(...args);
-        findings = reply?.findings ?? [{ source: 'file', outcome: 'reader_failed' }];
-        return reply;
-      },
-      isStuckOn: (mount) => pool.isStuckOn(mount),
-      endRound: () => pool.endRound(),
-      close: () => pool.close(),
-    };
-    await this.#run([new ProgressCollector(session, witnessed)]);
-    return { listing: await this.#listing(), search: { job, findings, config: session.config } };
+    const { slurm, store, config } = this.#session;
+    const listing = await this.#collect(narrowedTo(jobId, slurm));
+    const { jobs, progress } = store.snapshot;
+    const [job] = jobs?.list ?? [];
+    return { listing, search: job && { job, config, findings: progress?.jobs.get(job.attempt)?.findings ?? [] } };
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all(this.#runners.map((runner) => runner.stop()));
+    await this.#runner?.stop();
     await this.#session.close();
   }
 
-  async #run(collectors: readonly Collector[]): Promise<void> {
-    const runner = new Runner(collectors, this.#session);
-    this.#runners.push(runner);
-    if (!this.#isClosed) await runner.runEach();
+  async #collect(slurm: SlurmClient): Promise<Listing> {
+    const needed = enabledCollectors(this.#session.config).filter(({ describesJobs }) => describesJobs);
+    this.#runner = new Runner(
+      needed.map((each) => taskOf(each, { ...this.#session, slurm })),
+      this.#session,
+    );
+    if (!this.#isClosed) await this.#runner.runEach();
+    return this.#listing();
   }
 
   async #listing(): Promise<Listing> {
-    const { store, clock } = this.#session;
-    const { snapshot } = store;
-    const heading = headingOf(
-      this.#session,
-      snapshot,
-      this.#runners.flatMap(({ statuses }) => statuses),
-      0,
-    );
-    return { ...heading, jobs: snapshot.queue ? (await viewsOf(snapshot, clock.steady())).map(recordOf) : null };
+    const { snapshot } = this.#session.store;
+    const { jobs, omitted } = await this.#assessor.jobsOf(snapshot);
+    const heading = headingOf(this.#session, snapshot, this.#runner?.statuses ?? [], omitted);
+    return { ...heading, jobs: jobs?.map(recordOf) ?? null };
   }
 }

@@ -3,10 +3,11 @@ import { forEachPaced } from '../../util/pace.js';
 
 const MAX_ATTEMPTS = 100_000;
 
-export interface News {
-  /** The attempt has not been counted yet. */
+/** What of a finished attempt is still to be counted. */
+export interface Uncounted {
+  /** How it ended: it is seen for the first time. */
   readonly outcome: boolean;
-  /** Its steps' figures are complete for the first time. */
+  /** What it used: its steps' figures are complete for the first time. */
   readonly usage: boolean;
 }
 
@@ -21,12 +22,12 @@ export class Counted {
     this.#limit = limit;
   }
 
-  add({ attempt, endTime, hasOpenSteps }: FinishedJob): News {
-    const before = this.ends.get(attempt);
+  add({ recordKey, endTime, hasOpenSteps }: FinishedJob): Uncounted {
+    const before = this.ends.get(recordKey);
     const hadUsage = before !== undefined && before > 0;
     // Requeuing a job that has ended can move its end, and it must be remembered for the later one.
     const end = Math.max(endTime, Math.abs(before ?? 0));
-    this.ends.set(attempt, hadUsage || !hasOpenSteps ? end : -end);
+    this.ends.set(recordKey, hadUsage || !hasOpenSteps ? end : -end);
     return { outcome: before === undefined, usage: !hadUsage && !hasOpenSteps };
   }
 

@@ -12,21 +12,21 @@ const ATTEMPTS_PER_ROW = 1000;
 /** Attempts are remembered this long after they have settled, for when Slurm's clock steps back over them. */
 const LONGEST_STEP_BACK = 86_400;
 
-export interface Keeping {
+export interface SeriesLimits {
   /** Seconds for which a finished job keeps its series, and how many jobs may have them. */
   readonly retention: number;
   readonly cap: number;
 }
 
 /** All that is remembered about finished jobs. It counts each attempt once, however often sacct lists it. */
-export class Books {
+export class AccountingLedger {
   readonly position: Position;
   readonly tally: Tally;
   readonly recent: RecentJobs;
   readonly #counted: Counted;
   readonly #retention: number;
 
-  constructor({ retention, cap }: Keeping, now: number, stored: readonly StoredAccounting[] = []) {
+  constructor({ retention, cap }: SeriesLimits, now: number, stored: readonly StoredAccounting[] = []) {
     this.#retention = Math.ceil(retention);
     this.position = new Position(now - this.#retention, stored.find(({ marks }) => marks)?.marks);
     this.tally = new Tally(stored.flatMap(({ series }) => series ?? []));
@@ -38,8 +38,8 @@ export class Books {
   }
 
   /** Whether it is sure that the attempt has not been counted. */
-  isNew({ attempt, endTime }: FinishedJob): boolean {
-    return endTime >= (this.position.marks.forgotten ?? 0) && !this.#counted.ends.has(attempt);
+  isNew({ recordKey, endTime }: FinishedJob): boolean {
+    return endTime >= (this.position.marks.forgotten ?? 0) && !this.#counted.ends.has(recordKey);
   }
 
   /** `now` is the end of the window that the slice was cut from. */

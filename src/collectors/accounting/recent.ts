@@ -1,15 +1,9 @@
-import { isResumable } from '../../assess/assess.js';
-import { attemptKey, type FinishedJob } from '../../model/finished-job.js';
-import { commentSaysResumable } from '../../progress/sources/comment.js';
-import type { Snapshot } from '../../runtime/store.js';
+import type { FinishedView } from '../../model/accounting.js';
+import { type FinishedJob, recordKeyOf } from '../../model/finished-job.js';
+import { isResumable } from '../../model/progress.js';
+import type { Snapshot } from '../../model/snapshot.js';
 import { fairShare } from '../../util/fair-share.js';
 import { forEachPaced } from '../../util/pace.js';
-
-export interface FinishedView {
-  readonly job: FinishedJob;
-  /** Running out of time is routine for it. */
-  readonly resumable: boolean;
-}
 
 /** Bounds what is kept about jobs that have no series. */
 const MAX_REMEMBERED = 200_000;
@@ -47,8 +41,7 @@ export class RecentJobs {
   get views(): FinishedView[] {
     return [...this.#kept.values()].map((job) => ({
       job,
-      resumable:
-        this.resumable.has(job.attempt) || commentSaysResumable(job.comment) || SISYPHUS_TRAINING.test(job.name),
+      resumable: this.resumable.has(job.recordKey) || isResumable(job) || SISYPHUS_TRAINING.test(job.name),
     }));
   }
 
@@ -56,10 +49,10 @@ export class RecentJobs {
     return Math.max(this.#ends.size - this.#kept.size, 0);
   }
 
-  watch({ queue, progress }: Snapshot, now: number): Promise<void> {
-    return forEachPaced(queue?.jobs ?? [], (job) => {
+  watch({ jobs, progress }: Snapshot, now: number): Promise<void> {
+    return forEachPaced(jobs?.list ?? [], (job) => {
       if (job.phase === 'pending' || !isResumable(job, progress?.jobs.get(job.attempt))) return;
-      this.resumable.set(attemptKey(job.rawId, job.submitTime ?? 0), now);
+      this.resumable.set(recordKeyOf(job.rawId, job.submitTime ?? 0), now);
     });
   }
 

@@ -5,7 +5,7 @@ import { OVERLAP } from './position.js';
 /** The overlap of the windows covers a smaller step. */
 const SMALLEST_STEP = 120;
 /** When no job has ended on either clock for this long, this host's is taken to be right. */
-const LONGEST_DOUBT = 3600;
+const LONGEST_WAIT_FOR_PROOF = 3600;
 
 /**
  * The time by which Slurm stamps its records. When this host's clock steps, Slurm's may or may not have,
@@ -27,9 +27,14 @@ export class SlurmClock {
     return Math.floor(this.#hasStepped() ? this.#clock.steady() + this.#offset : this.#clock.wall());
   }
 
-  /** After a step, the window in which a new record would show that Slurm's clock has stepped too. */
-  doubt(interval: number): Window | undefined {
-    if (!this.#hasStepped() || this.#clock.steady() - this.#confirmedAt > LONGEST_DOUBT) return void this.follow();
+  /** Takes over this host's time, unless that has stepped and it is not yet known whether Slurm's has too. */
+  followUnlessStepped(): void {
+    if (!this.#hasStepped() || this.#clock.steady() - this.#confirmedAt > LONGEST_WAIT_FOR_PROOF) this.follow();
+  }
+
+  /** After a step of this host's clock, the window in which a new record would prove that Slurm's has stepped too. */
+  proofWindow(interval: number): Window | undefined {
+    if (!this.#hasStepped()) return undefined;
     const to = Math.floor(this.#clock.wall());
     return { from: to - Math.max(OVERLAP, Math.ceil(2 * interval)), to };
   }

@@ -1,7 +1,7 @@
+import type { FinishedView, Series } from '../../model/accounting.js';
 import { END_STATES, type FinishedJob } from '../../model/finished-job.js';
 import type { Histogram, Metric, Table } from '../../prometheus/table.js';
-import type { FinishedView } from './recent.js';
-import { MEASURES, type MeasureName, type Series } from './tally.js';
+import { MEASURES, type MeasureName } from './tally.js';
 
 function figure(name: string, help: string, of: (job: FinishedJob) => number | undefined): Metric<FinishedView> {
   return { name: `slurm_finished_job_${name}`, help, value: ({ job }) => of(job) };

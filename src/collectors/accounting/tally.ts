@@ -1,13 +1,13 @@
+import type { Series } from '../../model/accounting.js';
 import { cpuEfficiency, type FinishedJob, shareOf } from '../../model/finished-job.js';
-import { firstPartition } from '../../model/job.js';
+import { firstPartition, OTHER } from '../../model/job.js';
 import { getOrCreate } from '../../util/collections.js';
-import { OTHER } from '../jobs/totals.js';
-import type { News } from './counted.js';
+import type { Uncounted } from './counted.js';
 
 interface Measure {
   /** Upper bounds. They are stored by position, so changing them needs a new state format. */
   readonly buckets: readonly number[];
-  readonly needs: keyof News;
+  readonly needs: keyof Uncounted;
   readonly of: (job: FinishedJob) => number | undefined;
 }
 
@@ -26,19 +26,6 @@ export const MEASURES = {
 } as const satisfies Record<string, Measure>;
 
 export type MeasureName = keyof typeof MEASURES;
-
-/** One label set of the counter (`kind` is a state) or of a histogram (`kind` names the measure). */
-export interface Series {
-  readonly kind: string;
-  readonly partition: string;
-  readonly account: string;
-  /** One per bucket and one for the rest, not cumulative. A counter has just one. */
-  counts: readonly number[];
-  sum: number;
-  /** It has not been shown yet. It is first shown as 0, so that `increase()` sees its first job. */
-  isNew: boolean;
-  lastEnd: number;
-}
 
 /** Where associations are not enforced, users can make up accounts. Jobs past the limit count under `OTHER`. */
 const MAX_SERIES = 5000;
@@ -62,10 +49,10 @@ export class Tally {
     this.#series = new Map(stored.map((each) => [keyOf(each.kind, each.partition, each.account), each]));
   }
 
-  add(job: FinishedJob, news: News): void {
-    if (news.outcome) this.#observe(job, job.state, [], 0, job.tasks);
+  add(job: FinishedJob, uncounted: Uncounted): void {
+    if (uncounted.outcome) this.#observe(job, job.state, [], 0, job.tasks);
     for (const [name, { buckets, needs, of }] of Object.entries(MEASURES)) {
-      const value = news[needs] ? of(job) : undefined;
+      const value = uncounted[needs] ? of(job) : undefined;
       if (value !== undefined) this.#observe(job, name, buckets, value, 1);
     }
   }

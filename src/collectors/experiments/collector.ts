@@ -1,35 +1,34 @@
-import type { Collector, CollectorContext, CollectResult } from '../../runtime/collector.js';
+import type { Match, RecordStore } from '../../model/experiment.js';
+import type { Snapshot } from '../../model/snapshot.js';
+import { type Collected, type Collector, CollectorError, type Deps } from '../../runtime/collector.js';
 import { messageOf } from '../../util/errors.js';
 import { fairShare } from '../../util/fair-share.js';
 import { forEachPaced } from '../../util/pace.js';
 import { MongoStore } from './mongo.js';
-import { isBetter, type Match, matchRecords, type RecordStore } from './records.js';
+import { isBetter, matchRecords } from './records.js';
+import type { EXPERIMENT_SETTINGS } from './stores.js';
 
 /** Links the current jobs to xplogger's records. A store that fails keeps the labels that it gave last. */
-export class ExperimentsCollector implements Collector {
-  readonly name = 'experiments';
-  readonly interval: number;
+export class ExperimentsCollector implements Collector<ReadonlyMap<string, Match>> {
   readonly timeout: number;
-  readonly #context: CollectorContext;
+  readonly #deps: Deps<typeof EXPERIMENT_SETTINGS>;
   readonly #known: Map<RecordStore, ReadonlyMap<string, Match>>;
 
-  constructor(context: CollectorContext) {
-    const { config, simulatedRecords } = context;
-    this.#context = context;
-    this.interval = config['collector.experiments.interval'];
-    this.timeout = Math.max(this.interval, 3 * config['experiments.timeout']);
+  constructor(deps: Deps<typeof EXPERIMENT_SETTINGS>, interval: number) {
+    const { config, simulatedRecords } = deps;
+    this.#deps = deps;
+    this.timeout = Math.max(interval, 3 * config['experiments.timeout']);
     const stores = config['experiments.stores']?.map(
       (each): RecordStore => new MongoStore(each, config['experiments.timeout']),
     );
     this.#known = new Map((stores ?? (simulatedRecords ? [simulatedRecords] : [])).map((store) => [store, new Map()]));
   }
 
-  async collect(signal: AbortSignal): Promise<CollectResult> {
-    const { store, config } = this.#context;
-    const { queue } = store.snapshot;
-    if (!queue?.isCurrent) return 'waiting';
-    const pending = queue.jobs.filter(({ phase }) => phase === 'pending');
-    const jobs = queue.jobs
+  async collect(inputs: Snapshot, signal: AbortSignal): Promise<Collected<ReadonlyMap<string, Match>>> {
+    const { config } = this.#deps;
+    const listed = inputs.jobs?.list ?? [];
+    const pending = listed.filter(({ phase }) => phase === 'pending');
+    const jobs = listed
       .filter(({ phase }) => phase !== 'pending')
       .concat(
         await fairShare(
@@ -55,9 +54,9 @@ export class ExperimentsCollector implements Collector {
     for (const matches of this.#known.values()) {
       await forEachPaced(matches, ([id, match]) => isBetter(match, best.get(id)) && best.set(id, match));
     }
-    store.update({ experiments: best });
-    if (failures.length > 0) throw new Error(failures.sort().join('; '));
-    return 'done';
+    if (failures.length === 0) return { data: best };
+    const fix = "see whether MongoDB is up, and check the store's uri and login in --experiments.stores";
+    return { data: best, error: new CollectorError(failures.sort().join('; '), fix) };
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import type { MongoClient } from 'mongodb';
 import { decodeUserFile, unreadableFile } from '../../config/yaml-file.js';
+import type { RecordStore } from '../../model/experiment.js';
 import { messageOf } from '../../util/errors.js';
 import { cut, printable } from '../../util/text.js';
 import { PROGRAM } from '../../util/version.js';
-import { ID_FIELD, PROJECTION, type RecordStore } from './records.js';
+import { ID_FIELD, PROJECTION } from './records.js';
 import type { StoreSettings } from './stores.js';
 
 const CONNECT_TIMEOUT_MS = 5000;

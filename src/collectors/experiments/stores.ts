@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
+import { type Settings, time } from '../../config/setting.js';
 
 const KEYS = 'uri, database and collection, and perhaps username with password-file or password-env';
 const name = z.string().min(1);
@@ -33,7 +34,7 @@ function fault({ code, path, ...issue }: z.core.$ZodIssue): string {
 }
 
 /** No message quotes a value, because a URI can hold a password. */
-export const experimentStores: z.ZodType<StoreSettings[]> = z.unknown().transform((input, context) =>
+const experimentStores: z.ZodType<StoreSettings[]> = z.unknown().transform((input, context) =>
   [input]
     .flat()
     .flatMap(fromText)
@@ -48,3 +49,15 @@ export const experimentStores: z.ZodType<StoreSettings[]> = z.unknown().transfor
       return data ?? [];
     }),
 );
+
+export const EXPERIMENT_SETTINGS = {
+  'experiments.stores': {
+    schema: experimentStores,
+    placeholder: 'store',
+    repeatable: true,
+    secret: true,
+    variablesOf: (stores: readonly StoreSettings[]) => stores.map((store) => store['password-env']),
+    help: "Where xplogger's records are, as '{uri: …, database: …, collection: …}'; repeatable",
+  },
+  'experiments.timeout': time('10s', 'Time limit of each MongoDB query'),
+} as const satisfies Settings;

@@ -1,9 +1,7 @@
-import { firstPartition, type Job } from '../../model/job.js';
+import { firstPartition, type Job, OTHER } from '../../model/job.js';
 import { getOrCreate } from '../../util/collections.js';
 import { forEachPaced } from '../../util/pace.js';
 
-/** Stands for the accounts past a limit. Where associations are not enforced, users can make them up. */
-export const OTHER = '(other)';
 const MAX_ACCOUNTS_PER_USER = 100;
 
 export interface QueueTotal {
@@ -24,11 +22,6 @@ export interface PendingTotal {
   jobs: number;
 }
 
-export interface Totals {
-  readonly queue: readonly QueueTotal[];
-  readonly pending: readonly PendingTotal[];
-}
-
 /** By user. The accounts of the oldest jobs come first, so that the same ones keep their series from poll to poll. */
 async function shownAccounts(jobs: readonly Job[]): Promise<Map<string, Set<string>>> {
   const oldest = new Map<string, Map<string, number>>();
@@ -45,12 +38,11 @@ async function shownAccounts(jobs: readonly Job[]): Promise<Map<string, Set<stri
 }
 
 /** Each array task counts. A job that is pending in several partitions counts once, in the first. */
-export async function totalsOf(jobs: readonly Job[]): Promise<Totals> {
+export async function queueTotals(jobs: readonly Job[]): Promise<QueueTotal[]> {
   const queue = new Map<string, QueueTotal>();
-  const pending = new Map<string, PendingTotal>();
   const shown = await shownAccounts(jobs);
   await forEachPaced(jobs, (job) => {
-    const { state, user, reason } = job;
+    const { state, user } = job;
     const account = shown.get(user)?.has(job.account) ? job.account : OTHER;
     const partition = firstPartition(job);
     const count = job.pendingTasks?.count ?? 1;
@@ -68,8 +60,17 @@ export async function totalsOf(jobs: readonly Job[]): Promise<Totals> {
     total.gpus += count * job.gpus;
     if (job.cpus !== undefined) total.cpus = (total.cpus ?? 0) + count * job.cpus;
     if (job.memory !== undefined) total.memory = (total.memory ?? 0) + count * job.memory;
-    if (job.phase !== 'pending') return;
-    getOrCreate(pending, `${partition}\0${reason}`, () => ({ partition, reason, jobs: 0 })).jobs += count;
   });
-  return { queue: [...queue.values()], pending: [...pending.values()] };
+  return [...queue.values()];
+}
+
+export async function pendingTotals(jobs: readonly Job[]): Promise<PendingTotal[]> {
+  const totals = new Map<string, PendingTotal>();
+  await forEachPaced(jobs, (job) => {
+    if (job.phase !== 'pending') return;
+    const [partition, { reason, pendingTasks }] = [firstPartition(job), job];
+    const total = getOrCreate(totals, `${partition}\0${reason}`, () => ({ partition, reason, jobs: 0 }));
+    total.jobs += pendingTasks?.count ?? 1;
+  });
+  return [...totals.values()];
 }

@@ -1,17 +1,19 @@
 import PQueue from 'p-queue';
+import type { AttemptKey } from '../../model/job.js';
 import { OUTCOMES } from '../../model/outcomes.js';
+import type { Progress } from '../../model/progress.js';
+import type { JobList, ProgressRound, Snapshot } from '../../model/snapshot.js';
 import { ReaderPool, type Readers } from '../../reader/pool.js';
-import type { Collector, CollectorContext, CollectResult } from '../../runtime/collector.js';
+import { type Collected, type Collector, CollectorError, type Deps } from '../../runtime/collector.js';
 import { StateFile } from '../../runtime/state-file.js';
-import type { JobList } from '../../runtime/store.js';
 import { getOrCreate } from '../../util/collections.js';
 import { forEachPaced } from '../../util/pace.js';
 import { type Bytes, bytesToText, printable } from '../../util/text.js';
 import { Quarantine } from './quarantine.js';
 import { Roster } from './roster.js';
-import { sourceSettings } from './settings.js';
+import { type PROGRESS_SETTINGS, sourceSettings } from './settings.js';
 import { PROGRESS_STATE, type StoredJob } from './stored.js';
-import type { Progress, Tracker } from './tracker.js';
+import type { Tracker } from './tracker.js';
 
 /** With a very short interval, a round still gets this many seconds to reach every job. */
 const SHORTEST_ROUND = 30;
@@ -40,17 +42,11 @@ interface Round {
   readonly avoided: Map<Bytes, string[]>;
 }
 
-export function createReaderPool({ config }: Pick<CollectorContext, 'config'>): Readers {
-  const settings = { timeout: config['progress.timeout'], sources: sourceSettings(config) };
-  return new ReaderPool(settings, config['progress.concurrency']);
-}
-
 /** Reads each running job's completed fraction through a bounded queue. The reader processes do the touching. */
-export class ProgressCollector implements Collector {
-  readonly name = 'progress';
-  readonly interval: number;
+export class ProgressCollector implements Collector<ProgressRound> {
+  readonly #interval: number;
   readonly timeout: number;
-  readonly #context: CollectorContext;
+  readonly #deps: Deps<typeof PROGRESS_SETTINGS>;
   readonly #readers: Readers;
   readonly #queue: PQueue;
   readonly #quarantine = new Quarantine();
@@ -63,14 +59,15 @@ export class ProgressCollector implements Collector {
   #restored: Promise<void> | undefined;
   #saved: Promise<unknown> | undefined;
 
-  constructor(context: CollectorContext, readers: Readers = createReaderPool(context)) {
-    const { config } = context;
-    this.#context = context;
-    this.#readers = readers;
-    this.#state = context.state && new StateFile(PROGRESS_STATE, context.state, context.warnings);
+  constructor(deps: Deps<typeof PROGRESS_SETTINGS>, interval: number, readers?: Readers) {
+    const { config } = deps;
+    this.#deps = deps;
+    const settings = { timeout: config['progress.timeout'], sources: sourceSettings(config) };
+    this.#readers = readers ?? new ReaderPool(settings, config['progress.concurrency']);
+    this.#state = deps.state && new StateFile(PROGRESS_STATE, deps.state, deps.warnings);
     this.#roster = new Roster((attempt) => this.#quarantine.forget(attempt));
-    this.interval = config['collector.progress.interval'];
-    this.#roundSeconds = Math.max(this.interval, SHORTEST_ROUND);
+    this.#interval = interval;
+    this.#roundSeconds = Math.max(this.#interval, SHORTEST_ROUND);
     this.timeout = 2 * this.#roundSeconds + 30 * config['progress.timeout'];
     const rate = config['progress.max-jobs-per-second'];
     const intervalCap = Math.ceil((rate * RATE_SLICE_MS) / 1000);
@@ -81,15 +78,14 @@ export class ProgressCollector implements Collector {
     });
   }
 
-  async collect(signal: AbortSignal): Promise<CollectResult> {
-    const { store, clock, config, telemetry } = this.#context;
+  async collect({ jobs: listed }: Snapshot, signal: AbortSignal): Promise<Collected<ProgressRound>> {
+    const { clock, config, telemetry } = this.#deps;
     this.#restored ??= this.#state?.load().then((jobs) => this.#roster.restore(jobs));
     await this.#restored;
-    const { queue } = store.snapshot;
-    if (!queue?.isCurrent) return 'waiting';
-    await this.#roster.sync(queue.jobs);
+    if (!listed) return { data: undefined };
+    await this.#roster.sync(listed.list);
     const due = await this.#roster.startRound(config['progress.timeout'] / 10);
-    const round: Round = { list: queue, answered: 0, unanswered: 0, avoided: new Map() };
+    const round: Round = { list: listed, answered: 0, unanswered: 0, avoided: new Map() };
 
     // Jobs that the round does not reach in its time go first in the next.
     const deadline = clock.steady() + this.#roundSeconds;
@@ -107,14 +103,15 @@ export class ProgressCollector implements Collector {
     telemetry.progressQueueLength.set(due.length - round.answered - round.unanswered);
     telemetry.progressHungReads.set(this.#quarantine.hungReads);
 
-    const jobs = new Map<string, Progress>();
+    const jobs = new Map<AttemptKey, Progress>();
     await forEachPaced(this.#roster.trackers, (tracker) => jobs.set(tracker.job.attempt, tracker.progress));
-    store.update({ progress: { jobs, maxAge: Math.max(SHORTEST_READ_LIFE, 3 * this.interval) } });
+    const data = { jobs, maxAge: Math.max(SHORTEST_READ_LIFE, 3 * this.#interval) };
     // Not awaited: a slow disk must not hold up the metrics.
     this.#saved = this.#state?.save(() => this.#roster.toStored());
     for (const [mount, waiting] of round.avoided) this.#scheduleProbe(mount, waiting);
-    if (round.unanswered > 0 && round.answered === 0) throw new Error('no reader process could answer');
-    return 'done';
+    if (round.unanswered === 0 || round.answered > 0) return { data };
+    const fix = 'make sure that this user may start processes, and that the installation is whole';
+    return { data, error: new CollectorError('no reader process could answer', fix) };
   }
 
   async close(): Promise<void> {
@@ -124,11 +121,10 @@ export class ProgressCollector implements Collector {
   }
 
   async #read(tracker: Tracker, round: Round): Promise<void> {
-    const { clock, telemetry, warnings } = this.#context;
+    const { clock, telemetry, warnings } = this.#deps;
     const { attempt, id } = tracker.job;
     const started = clock.steady();
-    const avoid = (): Bytes[] => this.#quarantine.avoidFor(attempt);
-    const reply = await this.#readers.read(tracker.request(avoid()), avoid);
+    const reply = await this.#readers.read(() => tracker.request(this.#quarantine.avoidFor(attempt)), tracker.job);
     tracker.triedAt = clock.steady();
     tracker.readSeconds = tracker.triedAt - started;
     const outcome = tracker.update(reply, {
@@ -159,7 +155,7 @@ export class ProgressCollector implements Collector {
 
   /** Every change is news, but a mount that comes and goes must not fill the log. */
   #logMount(mount: Bytes, message: string): void {
-    this.#context.warnings.warn(String(this.#mountChanges++), { mount: printable(bytesToText(mount)) }, message);
+    this.#deps.warnings.warn(String(this.#mountChanges++), { mount: printable(bytesToText(mount)) }, message);
   }
 
   #scheduleProbe(mount: Bytes, jobs: readonly string[]): void {
@@ -172,9 +168,9 @@ export class ProgressCollector implements Collector {
   async #probe(mount: Bytes, jobs: readonly string[]): Promise<void> {
     for (const attempt of this.#quarantine.probeOrder(mount, jobs)) {
       const avoid = this.#quarantine.avoidFor(attempt).filter((other) => other !== mount);
-      const request = this.#roster.get(attempt)?.request(avoid, true);
-      if (!request) continue;
-      const reply = await this.#readers.read(request);
+      const tracker = this.#roster.get(attempt);
+      if (!tracker) continue;
+      const reply = await this.#readers.read(() => tracker.request(avoid, true), tracker.job);
       if (!reply) break;
       if (reply.stuckOn !== undefined) {
         if (this.#roster.get(attempt)) this.#quarantine.suspect(attempt, reply.stuckOn);

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { historySchema } from '../../forecast/eta/schema.js';
-import { SOURCE_NAMES, type SourceName } from '../../progress/sources/source.js';
+import type { Timeline } from '../../model/progress.js';
+import { SOURCE_NAMES, type SourceName } from '../../model/progress.js';
 import type { StateFormat } from '../../runtime/state-file.js';
 import { VERSION } from '../../util/version.js';
-import type { Timeline } from './timeline.js';
 
 /** What a restart keeps of one attempt of a job. */
 export interface StoredJob {

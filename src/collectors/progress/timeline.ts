@@ -1,6 +1,6 @@
-import { type History, observe, startingFrom } from '../../forecast/eta/estimator.js';
+import { observe, startingFrom } from '../../forecast/eta/estimator.js';
 import type { Job } from '../../model/job.js';
-import type { Reading } from '../../progress/sources/source.js';
+import type { Reading, Timeline } from '../../model/progress.js';
 
 /** When a read took place, relative to the squeue poll that listed the job. */
 export interface Moment {
@@ -8,21 +8,6 @@ export interface Moment {
   readonly polled: number;
   /** Seconds from the poll to the read. */
   readonly delay: number;
-}
-
-/** A job's readings on the clock of its own running time. It is part of the stored format. */
-export interface Timeline {
-  /** Which source and bar the readings are from. */
-  readonly series: string;
-  readonly history: History;
-  readonly fraction: number;
-  /** Running time of the last advance, and of the last good read. */
-  readonly advancedAt: number;
-  readonly readAt: number;
-  /** The Unix time at which the job would have started, had it never been suspended. */
-  readonly origin: number;
-  /** Nobody knows when the one value so far was written, so it starts the stall clock but gives no rate. */
-  readonly isUntimed: boolean;
 }
 
 /** Slurm gives whole seconds, and takes a moment to answer. A smaller shift than this is not a suspension. */

@@ -1,23 +1,11 @@
 import type { Job } from '../../model/job.js';
 import { isReadFailure, isTelling, type Outcome } from '../../model/outcomes.js';
+import type { Progress, SourceFinding, Timeline } from '../../model/progress.js';
 import { mentionsProgress } from '../../progress/sources/comment.js';
-import type { SourceFinding } from '../../progress/sources/index.js';
-import type { Facts, JobRef, SourceName } from '../../progress/sources/source.js';
+import type { JobRef } from '../../progress/sources/source.js';
 import type { ReadReply, ReadRequest } from '../../reader/protocol.js';
 import type { StoredJob } from './stored.js';
-import { extend, type Moment, runningTimeAt, type Timeline } from './timeline.js';
-
-/** What is known of one job's progress. */
-export interface Progress extends Facts {
-  readonly fraction?: number;
-  readonly source?: SourceName;
-  /** Absent while the job cannot be read: "could not read" is not "did not advance". */
-  readonly timeline?: Timeline;
-  /** Steady time of the last good read. */
-  readonly readAt?: number;
-  /** Why there is no fresh fraction, where there is more to say than that the job reports none. */
-  readonly problem?: SourceFinding;
-}
+import { extend, type Moment, runningTimeAt } from './timeline.js';
 
 /** Sources that gave nothing are tried again after 1, 2, 4 … rounds, and at least this often. */
 const LONGEST_PROBE_GAP = 10;
@@ -95,7 +83,10 @@ export class Tracker {
 
   /** Takes in a read that ended at `triedAt`. `reply` is undefined if no reader could answer. */
   update(reply: ReadReply | undefined, moment: Moment): Outcome {
-    if (!reply) return this.#interrupt({ source: this.progress.source ?? 'file', outcome: 'reader_failed' }, moment);
+    if (!reply) {
+      const failure: SourceFinding = { source: this.progress.source ?? 'file', outcome: 'reader_failed' };
+      return this.#interrupt(failure, [failure], moment);
+    }
     this.#memo = reply.memo;
     this.#watching = reply.watching;
     if (this.#roundsToProbe <= 0) {
@@ -106,7 +97,7 @@ export class Tracker {
     const { findings, facts } = reply;
     const winner = findings.find((finding) => finding.outcome === 'ok');
     const interruption = this.#interruption(findings, winner);
-    if (interruption) return this.#interrupt(interruption, moment);
+    if (interruption) return this.#interrupt(interruption, findings, moment);
 
     // A file that has just gone is often being replaced, so look for it again soon.
     if (this.progress.source !== undefined && winner?.source !== this.progress.source) {
@@ -114,14 +105,15 @@ export class Tracker {
     }
     if (!winner) {
       const problem = findings.find(({ outcome }) => isTelling(outcome));
-      this.progress = { ...facts, problem };
+      this.progress = { ...facts, problem, findings };
       return problem?.outcome ?? 'missing';
     }
     const { source, reading, path } = winner;
     this.#path = path;
     this.#timeline = extend(this.#timeline, source, reading, this.job, moment);
     const timeline = this.job.elapsed === undefined ? undefined : this.#timeline;
-    this.progress = { ...facts, fraction: reading.fraction, source, timeline, readAt: this.triedAt };
+    const { fraction, covers = 'job' } = reading;
+    this.progress = { ...facts, fraction, source, covers, timeline, readAt: this.triedAt, findings };
     return 'ok';
   }
 
@@ -136,13 +128,13 @@ export class Tracker {
   }
 
   /** The last fraction stands. An empty file was read all right, so it also counts as "did not advance". */
-  #interrupt(problem: SourceFinding, moment: Moment): Outcome {
+  #interrupt(problem: SourceFinding, findings: readonly SourceFinding[], moment: Moment): Outcome {
     const running = problem.outcome === 'incomplete' ? runningTimeAt(this.job, moment) : undefined;
     if (running === undefined || !this.#timeline) {
-      this.progress = { ...this.progress, timeline: undefined, problem };
+      this.progress = { ...this.progress, timeline: undefined, problem, findings };
     } else {
       this.#timeline = { ...this.#timeline, readAt: Math.max(running, this.#timeline.readAt) };
-      this.progress = { ...this.progress, timeline: this.#timeline, readAt: this.triedAt };
+      this.progress = { ...this.progress, timeline: this.#timeline, readAt: this.triedAt, findings };
     }
     return problem.outcome;
   }

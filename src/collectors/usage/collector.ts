@@ -1,16 +1,19 @@
-import { memoryPressure } from '../../assess/risks.js';
 import { isPrivileged } from '../../config/scope.js';
-import type { Job } from '../../model/job.js';
-import {
-  type Collector,
-  type CollectorContext,
-  type CollectResult,
-  rejectedRowHandler,
-} from '../../runtime/collector.js';
-import { readLiveSteps } from '../../slurm/sstat.js';
+import { count, MANY } from '../../config/setting.js';
+import type { AttemptKey, Job } from '../../model/job.js';
+import type { Site } from '../../model/site.js';
+import type { Snapshot, UsageSweep } from '../../model/snapshot.js';
+import type { Usage } from '../../model/usage.js';
+import { memoryPressure } from '../../model/usage.js';
+import type { Collected, Collector, Deps } from '../../runtime/collector.js';
+import { SlurmError } from '../../slurm/error.js';
 import { forEachPaced } from '../../util/pace.js';
-import { type Usage, UsageLedger } from './ledger.js';
+import { UsageLedger } from './ledger.js';
 import { planCycle } from './turns.js';
+
+export const USAGE_SETTINGS = {
+  'usage.max-jobs-per-cycle': count(100, 1, MANY, 'Most jobs that sstat is asked about per cycle'),
+} as const;
 
 /** Jobs per sstat call. A dead node stalls a call for 10 s per job, and a call that times out gives nothing. */
 const BATCH = 25;
@@ -27,29 +30,27 @@ interface Entry {
 }
 
 /** Live memory, CPU time and GPU use from sstat, which is expensive, within a budget per cycle. */
-export class UsageCollector implements Collector {
-  readonly name = 'usage';
-  readonly interval: number;
+export class UsageCollector implements Collector<UsageSweep> {
+  readonly #interval: number;
   readonly timeout: number;
-  readonly #context: CollectorContext;
+  readonly #deps: Deps<typeof USAGE_SETTINGS>;
   readonly #cycleSeconds: number;
-  #entries = new Map<string, Entry>();
+  #entries = new Map<AttemptKey, Entry>();
   #nextTicket = 0;
 
-  constructor(context: CollectorContext) {
-    this.#context = context;
-    this.interval = context.config['collector.usage.interval'];
-    this.#cycleSeconds = Math.max(this.interval, context.config['slurm.timeout']);
-    this.timeout = this.#cycleSeconds + context.config['slurm.timeout'] + 5;
+  constructor(deps: Deps<typeof USAGE_SETTINGS>, interval: number) {
+    this.#deps = deps;
+    this.#interval = interval;
+    this.#cycleSeconds = Math.max(this.#interval, deps.config['slurm.timeout']);
+    this.timeout = this.#cycleSeconds + deps.config['slurm.timeout'] + 5;
   }
 
-  async collect(signal: AbortSignal): Promise<CollectResult> {
-    const { store, config, clock } = this.#context;
-    const { queue, site } = store.snapshot;
-    if (site?.memoryAccounting === 'none')
-      return { unsupported: 'JobAcctGatherType is not set, so Slurm measures no usage' };
-    if (!queue?.isCurrent) return 'waiting';
-    const { running, hiddenJobs } = await this.#sync(queue.jobs);
+  async collect({ jobs, site, usage: last }: Snapshot, signal: AbortSignal): Promise<Collected<UsageSweep>> {
+    const { config, clock } = this.#deps;
+    if (site?.memoryAccounting === 'none') {
+      throw new SlurmError('unsupported', 'JobAcctGatherType is not set, so Slurm measures no usage');
+    }
+    const { running, hiddenJobs } = await this.#sync(jobs?.list ?? [], site);
     const { chosen, cyclesPerSweep } = await planCycle(running, config['usage.max-jobs-per-cycle']);
 
     const started = clock.steady();
@@ -58,21 +59,19 @@ export class UsageCollector implements Collector {
     const cycles = asked < chosen.length ? Math.max(cyclesPerSweep, running.length / asked) : cyclesPerSweep;
     // A cycle that failed says nothing of the pace, and an outage must not lengthen the life of old samples.
     const sweepSeconds = error
-      ? (store.snapshot.usage?.sweepSeconds ?? cyclesPerSweep * this.interval)
-      : cycles * Math.max(this.interval, seconds + this.interval / 2);
+      ? (last?.sweepSeconds ?? cyclesPerSweep * this.#interval)
+      : cycles * Math.max(this.#interval, seconds + this.#interval / 2);
 
-    const samples = new Map<string, Usage>();
+    const samples = new Map<AttemptKey, Usage>();
     await forEachPaced(this.#entries, ([attempt, { ledger }]) => ledger.latest && samples.set(attempt, ledger.latest));
     const maxAge = Math.max(2 * sweepSeconds, SHORTEST_SAMPLE_LIFE);
-    store.update({ usage: { samples, sweepSeconds, maxAge, visibleJobs: running.length, hiddenJobs } });
-    if (error) throw error;
-    return 'done';
+    return { data: { samples, sweepSeconds, maxAge, visibleJobs: running.length, hiddenJobs }, error };
   }
 
-  async #sync(jobs: readonly Job[]): Promise<{ running: Entry[]; hiddenJobs: number }> {
-    const { caller, store } = this.#context;
-    const maySeeAll = isPrivileged(caller, store.snapshot.site);
-    const entries = new Map<string, Entry>();
+  async #sync(jobs: readonly Job[], site: Site | undefined): Promise<{ running: Entry[]; hiddenJobs: number }> {
+    const { caller } = this.#deps;
+    const maySeeAll = isPrivileged(caller, site);
+    const entries = new Map<AttemptKey, Entry>();
     const running: Entry[] = [];
     let hiddenJobs = 0;
     await forEachPaced(jobs, (job) => {
@@ -110,7 +109,7 @@ export class UsageCollector implements Collector {
     let succeeded = false;
     for (const batch of batches) {
       // Three failures and no success mean trouble with Slurm, not with a job.
-      if (asked > 0 && (this.#context.clock.steady() > deadline || (errors.length >= 3 && !succeeded))) break;
+      if (asked > 0 && (this.#deps.clock.steady() > deadline || (errors.length >= 3 && !succeeded))) break;
       asked += batch.length;
       for (const entry of batch) entry.ticket = this.#nextTicket++;
       try {
@@ -126,9 +125,9 @@ export class UsageCollector implements Collector {
   }
 
   async #ask(batch: readonly Entry[], signal: AbortSignal): Promise<void> {
-    const { run, clock } = this.#context;
+    const { slurm, clock } = this.#deps;
     const ids = batch.map(({ job }) => job.rawId);
-    const live = await readLiveSteps(run, ids, rejectedRowHandler(this.#context, 'sstat'), signal);
+    const live = await slurm.liveSteps(ids, signal);
     for (const entry of batch) {
       const steps = live.get(entry.job.rawId);
       if (steps) entry.ledger.record(entry.job, steps, Math.floor(clock.wall()), clock.steady());

@@ -1,21 +1,7 @@
 import type { Job } from '../../model/job.js';
+import type { Usage } from '../../model/usage.js';
 import type { StepUsage } from '../../slurm/sstat.js';
 import { maxKnown, sumKnown } from '../../util/collections.js';
-
-/** A whole job's use, over all its steps, tasks and nodes. */
-export interface Usage {
-  /** Unix time. */
-  readonly timestamp: number;
-  /** Steady time. */
-  readonly sampledAt: number;
-  readonly memoryUsed: number | undefined;
-  readonly memoryPeak: number | undefined;
-  readonly memoryTaskPeak: number | undefined;
-  readonly cpuSeconds: number | undefined;
-  readonly cpuUtilization: number | undefined;
-  readonly gpuUtilization: number | undefined;
-  readonly gpuMemory: number | undefined;
-}
 
 /** Steps remembered one by one. A job may run millions, so older ones become a single sum. */
 const REMEMBERED_STEPS = 64;

@@ -1,9 +1,7 @@
-import type { History } from '../../model/eta-history.js';
+import type { History, Span } from '../../model/eta-history.js';
 import { addGap, NO_GAPS } from './gaps.js';
 import { addAdvance, firstPace, forecast, measuredGain } from './pace.js';
-import { paceOf, type Span } from './spans.js';
-
-export type { History };
+import { paceOf } from './spans.js';
 
 export interface Estimate {
   /** Seconds of running time left, or undefined with too little evidence. */

@@ -1,5 +1,4 @@
-/** The longest recent gap between advances, the longest since that one, and the progress for which it still holds. */
-export type Gaps = readonly [longest: number, successor: number, hold: number];
+import type { Gaps } from '../../model/eta-history.js';
 
 export const NO_GAPS: Gaps = [0, 0, 0];
 

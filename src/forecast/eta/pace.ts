@@ -1,33 +1,6 @@
-import {
-  append,
-  join,
-  levelled,
-  NO_SPANS,
-  paceOf,
-  type Span,
-  type Spans,
-  totalGain,
-  totalSeconds,
-  unpack,
-} from './spans.js';
+import type { Pace, Span } from '../../model/eta-history.js';
+import { append, join, levelled, NO_SPANS, paceOf, totalGain, totalSeconds, unpack } from './spans.js';
 import { sustainedSlope } from './trend.js';
-
-/** What is known of a job's speed. A pace is the seconds that the whole job would take. */
-export interface Pace extends Spans {
-  /** The newest advance. Only the one after it can tell a pause from a change of speed. */
-  readonly newest: Span;
-  readonly count: number;
-  /** Usual relative difference in pace between consecutive advances. */
-  readonly noise: number;
-  /** Usual gain of one advance. */
-  readonly stride: number;
-  /** Seconds taken out of the spans as outliers: their signed sum, the longest and the second longest. */
-  readonly pauses: readonly [total: number, longest: number, second: number];
-  /** The pace before the current run of outliers, and that run's gain, which is 0 when there is none. */
-  readonly detour: readonly [before: number, length: number];
-  /** Gain of the longest detour that the job came back from. */
-  readonly patience: number;
-}
 
 /** An advance this many times the noise away from the usual pace is an outlier. */
 const OUTLIER = 3;

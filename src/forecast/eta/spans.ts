@@ -1,14 +1,4 @@
-/** A stretch of a job: how long it took and how much of the whole it covered. */
-export interface Span {
-  readonly seconds: number;
-  readonly gain: number;
-}
-
-/** Spans from oldest to newest, as parallel arrays because those are far smaller than an array of objects. */
-export interface Spans {
-  readonly seconds: readonly number[];
-  readonly gains: readonly number[];
-}
+import type { Span, Spans } from '../../model/eta-history.js';
 
 export const MAX_SPANS = 20;
 export const NO_SPANS: Spans = { seconds: [], gains: [] };

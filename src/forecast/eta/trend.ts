@@ -1,4 +1,5 @@
-import { join, paceOf, type Span } from './spans.js';
+import type { Span } from '../../model/eta-history.js';
+import { join, paceOf } from './spans.js';
 
 /** A sudden change shows in at most two of the five slopes between six parts, so even two are not a trend. */
 const PARTS = 6;

@@ -1,6 +1,7 @@
 import { isReadFailure } from '../../model/outcomes.js';
+import type { Finding } from '../../model/progress.js';
 import { fractionOf } from '../fraction.js';
-import { type FileSpec, type Finding, type JobFiles, TAIL_BYTES } from '../sources/source.js';
+import { type FileSpec, type JobFiles, TAIL_BYTES } from '../sources/source.js';
 import type { SisyphusLayout } from './layout.js';
 import { parseEpochsInLog, parseFinishedEpochs } from './returnn.js';
 

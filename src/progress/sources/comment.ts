@@ -9,11 +9,6 @@ export function mentionsProgress(comment: string): boolean {
   return KEY.test(comment);
 }
 
-/** The word alone, so `non-resumable`, `not resumable` and `resumable=false` do not count. */
-export function commentSaysResumable(comment: string): boolean {
-  return /(?<![\w-]|not )resumable(?![\w-]| ?[=:] ?(?:false|no|0))/i.test(comment);
-}
-
 /** `progress=0.42` anywhere in the job's comment. It needs no shared file system. */
 export const commentSource: Source = {
   name: 'comment',

@@ -1,13 +1,12 @@
+import type { Facts, SourceFinding } from '../../model/progress.js';
 import { commentSource } from './comment.js';
 import { fileSource } from './file.js';
 import { logSource } from './log.js';
 import { sisyphusSource } from './sisyphus.js';
-import type { Facts, Finding, Source, SourceContext, SourceName } from './source.js';
+import type { Source, SourceContext } from './source.js';
 
 /** In order of rank: the first that answers wins. */
 const SOURCES: readonly Source[] = [fileSource, commentSource, sisyphusSource, logSource];
-
-export type SourceFinding = Finding & { readonly source: SourceName };
 
 export interface Search {
   /** Every place that was tried. Only the last can be `ok`. */

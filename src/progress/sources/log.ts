@@ -55,7 +55,8 @@ export const logSource: Source = {
         continue;
       }
       const writtenAt = isLatest ? file.writtenAt : undefined;
-      yield { path, outcome: 'ok', reading: { fraction: main.done / main.total, series: main.key, writtenAt } };
+      const fraction = main.done / main.total;
+      yield { path, outcome: 'ok', reading: { fraction, covers: 'unsure', series: main.key, writtenAt } };
     }
   },
 };

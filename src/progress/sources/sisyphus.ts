@@ -1,4 +1,5 @@
 import { isReadFailure } from '../../model/outcomes.js';
+import type { Finding } from '../../model/progress.js';
 import { textToBytes } from '../../util/text.js';
 import type { ParsedFraction } from '../fraction.js';
 import { type SisyphusLayout, sisyphusLayout } from '../sisyphus/layout.js';
@@ -6,7 +7,7 @@ import { parseInfo, parsePercentDone, parseSubmitLog, type Submission } from '..
 import { parseReturnnConfig } from '../sisyphus/returnn.js';
 import { findTrainingProgress, type Training } from '../sisyphus/training.js';
 import { PROGRESS_FILE } from './file.js';
-import { type FileSpec, type Finding, findingOf, type Source, type SourceContext } from './source.js';
+import { type FileSpec, findingOf, type Source, type SourceContext } from './source.js';
 
 const FINE_TUNING: FileSpec<ParsedFraction> = { ...PROGRESS_FILE, kind: 'percent', parse: parsePercentDone };
 

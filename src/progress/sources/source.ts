@@ -1,12 +1,9 @@
 import type { Job } from '../../model/job.js';
 import type { Problem } from '../../model/outcomes.js';
+import type { Facts, Finding, SourceName } from '../../model/progress.js';
 import type { PatternJob } from '../../slurm/file-pattern.js';
 import type { Bytes } from '../../util/text.js';
 import type { ParsedFraction } from '../fraction.js';
-
-/** The `source` label. */
-export const SOURCE_NAMES = ['file', 'comment', 'sisyphus', 'log'] as const;
-export type SourceName = (typeof SOURCE_NAMES)[number];
 
 /** The part of a job that the reader process gets. */
 export type JobRef = PatternJob & Pick<Job, 'uid' | 'gid' | 'startTime' | 'comment' | 'stdOut' | 'stdErr'>;
@@ -16,35 +13,6 @@ export interface SourceSettings {
   readonly filePatterns: readonly string[];
   /** The admin's regular expressions. */
   readonly logPatterns: readonly string[];
-}
-
-export interface Reading {
-  readonly fraction: number;
-  /** Unix time, where the source can tell. */
-  readonly writtenAt?: number;
-  /** Readings with different values measure different things, and give no rate together. */
-  readonly series?: number;
-  /** The fraction when this attempt started, where that is on record. */
-  readonly baseline?: number;
-}
-
-/** The result of looking in one place. It never holds a file's content. */
-export type Finding = { readonly path?: Bytes } & (
-  | { readonly outcome: 'ok'; readonly reading: Reading }
-  | { readonly outcome: Problem }
-);
-
-export interface SisyphusFacts {
-  readonly class: string;
-  readonly task: string;
-  readonly alias?: string;
-  readonly attempt?: number;
-}
-
-/** What a source learns about a job besides its progress. */
-export interface Facts {
-  readonly resumable?: boolean;
-  readonly sisyphus?: SisyphusFacts;
 }
 
 /** Where some content stands in its file, and what was there before. */

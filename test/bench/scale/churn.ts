@@ -1,3 +1,4 @@
+import { Assessor } from '../../../src/assess/assessor.js';
 import { Exposition } from '../../../src/metrics/exposition.js';
 import { atMost, type Figure, short } from './figures.js';
 import { simulate } from './simulation.js';
@@ -7,7 +8,7 @@ const SECONDS_PER_POLL = 900;
 
 export async function* churn(): AsyncGenerator<Figure> {
   const simulation = await simulate(20);
-  const exposition = new Exposition(simulation.context, () => []);
+  const exposition = new Exposition({ ...simulation.context, assessor: new Assessor(simulation.context) }, () => []);
   const heaps: number[] = [];
   for (let poll = 1; poll <= POLLS; poll++) {
     simulation.pass(SECONDS_PER_POLL);

@@ -1,11 +1,11 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import { type JobView, viewsOf } from '../../../src/assess/assess.js';
+import { type AssessedJob, assess } from '../../../src/assess/assess.js';
 import { JOB_TABLE } from '../../../src/metrics/job-table.js';
 import { writeTable } from '../../../src/prometheus/writer.js';
 import { atLeast, type Figure, inTurns, short } from './figures.js';
 import { simulate } from './simulation.js';
 
-async function withPromClient(views: readonly JobView[]): Promise<Buffer> {
+async function withPromClient(views: readonly AssessedJob[]): Promise<Buffer> {
   const registry = new Registry();
   for (const { name, help, type, labels, value } of JOB_TABLE.metrics) {
     const all = Object.entries({ ...JOB_TABLE.labels, ...labels });
@@ -38,7 +38,8 @@ export async function* exposition(): AsyncGenerator<Figure> {
     await simulation.collect('jobs', 'progress', 'usage', 'experiments');
   }
   const { store, clock } = simulation.context;
-  const views = (await viewsOf(store.snapshot, clock.steady())).filter(({ job }) => job.phase === 'running');
+  const { jobs = [] } = await assess(store.snapshot, undefined, clock.steady(), 0);
+  const views = jobs.filter(({ job }) => job.phase === 'running');
   await simulation.close();
 
   const samples = samplesIn(Buffer.concat(await writeTable(JOB_TABLE, views)));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { JobsCollector } from '../../../src/collectors/jobs/index.js';
+import { JobsCollector } from '../../../src/collectors/jobs/collector.js';
 import { createCommandRunner, slurmEnvironment } from '../../../src/slurm/command.js';
 import { randomDelimiter } from '../../../src/slurm/rows.js';
 import { squeueArguments } from '../../../src/slurm/squeue.js';
@@ -43,14 +43,14 @@ async function rpcsDuring(action: () => Promise<unknown>): Promise<number> {
 
 async function pollAgainstSqueue(): Promise<Figure> {
   const context = contextOf({}, createCommandRunner({ timeout: 60, onOutcome: () => {} }), systemClock);
-  const collector = new JobsCollector(context);
+  const collector = new JobsCollector(context, 30);
   const args = squeueArguments({ users: [], accounts: [], partitions: [] }, randomDelimiter());
   const squeue = (): Promise<unknown> =>
     execa('squeue', args, { env: slurmEnvironment(process.env), stdout: 'ignore' });
   if ((await rpcsDuring(squeue)) === 0) throw new Error("sdiag does not show squeue's RPCs");
-  const [poll = 0, alone = 0] = await inTurns(15, () => collector.collect(NEVER), squeue);
-  collector.close();
-  if (context.store.snapshot.queue?.jobs.length !== RUNNING + PENDING) throw new Error('the poll missed jobs');
+  const [poll = 0, alone = 0] = await inTurns(15, () => collector.collect({}, NEVER), squeue);
+  if ((await collector.collect({}, NEVER)).data?.list.length !== RUNNING + PENDING)
+    throw new Error('the poll missed jobs');
   return atMost(
     'Time of a jobs poll on real Slurm, against squeue alone',
     poll / alone,

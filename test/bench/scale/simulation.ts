@@ -1,22 +1,25 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { pino } from 'pino';
-import { createCollectors } from '../../../src/collectors/index.js';
-import { loadConfig } from '../../../src/config/load.js';
-import type { SettingKey } from '../../../src/config/settings.js';
+import type { Session } from '../../../src/cli/session.js';
+import { loadConfig } from '../../../src/cli/settings.js';
+import { enabledCollectors, taskOf } from '../../../src/collectors/index.js';
 import { ANSWERS } from '../../../src/demo/answers.js';
 import type { Demo } from '../../../src/demo/cluster.js';
 import { SimulatedFiles } from '../../../src/demo/files.js';
 import { simulatedRecords } from '../../../src/demo/records.js';
 import { createDemo } from '../../../src/demo/start.js';
 import { Telemetry } from '../../../src/prometheus/telemetry.js';
-import type { CollectorContext } from '../../../src/runtime/collector.js';
+import { Runner } from '../../../src/runtime/runner.js';
+import { SiteCache } from '../../../src/runtime/site-cache.js';
 import { Store } from '../../../src/runtime/store.js';
+import { createSlurmClient } from '../../../src/slurm/client.js';
 import type { RunCommand } from '../../../src/slurm/command.js';
 import type { Clock } from '../../../src/util/clock.js';
 import { WarningLog } from '../../../src/util/log.js';
 
 export const NEVER: AbortSignal = new AbortController().signal;
-export type Flags = Partial<Record<SettingKey, unknown>>;
+export type Flags = Record<string, unknown>;
+type Context = Omit<Session, 'close'>;
 
 export async function fullLoad(size: number): Promise<Demo> {
   const demo = await createDemo(size);
@@ -24,14 +27,17 @@ export async function fullLoad(size: number): Promise<Demo> {
   return { ...demo, isFullLoad: true };
 }
 
-export function contextOf(flags: Flags, run: RunCommand, clock: Clock): CollectorContext {
+export function contextOf(flags: Flags, run: RunCommand, clock: Clock): Context {
   const log = pino({ level: 'silent' });
   const config = loadConfig({ 'progress.max-jobs-per-second': 10_000_000, ...flags }, {});
   const caller = { uid: 0, name: 'root' };
+  const [store, slurm] = [new Store(), createSlurmClient(run, () => () => {})];
   return {
     config,
     caller,
-    store: new Store(),
+    store,
+    slurm,
+    siteCache: new SiteCache(slurm, store, clock),
     state: undefined,
     run,
     clock,
@@ -42,7 +48,7 @@ export function contextOf(flags: Flags, run: RunCommand, clock: Clock): Collecto
 }
 
 export interface Simulation {
-  readonly context: CollectorContext;
+  readonly context: Context;
   /** Moves the clock, and lets the jobs write their files. */
   pass(seconds: number): void;
   /** Runs each of these collectors once; by default all. */
@@ -63,7 +69,8 @@ export async function simulate(size: number, flags: Flags = {}): Promise<Simulat
     ...contextOf({ demo: true, 'accounting.retention': '1h', ...flags }, run, clock),
     simulatedRecords: simulatedRecords(demo),
   };
-  const collectors = createCollectors(context);
+  const tasks = enabledCollectors(context.config).map((definition) => taskOf(definition, context));
+  const runner = new Runner(tasks, context);
   const files = new SimulatedFiles(demo);
   return {
     context,
@@ -72,10 +79,13 @@ export async function simulate(size: number, flags: Flags = {}): Promise<Simulat
       files.advance(clock.wall);
     },
     collect: async (...names) => {
-      for (const each of collectors) if (names.length === 0 || names.includes(each.name)) await each.collect(NEVER);
+      for (const task of tasks.filter(({ name }) => names.length === 0 || names.includes(name))) {
+        const { state, detail } = await runner.run(task);
+        if (state !== 'ok') throw new Error(detail);
+      }
     },
     close: async () => {
-      await Promise.all(collectors.map((collector) => collector.close?.()));
+      await runner.stop();
       rmSync(demo.directory, { recursive: true });
     },
   };

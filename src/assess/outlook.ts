@@ -1,0 +1,35 @@
+import type { Evidence } from './evidence.js';
+
+/** When a job is expected to end. It outlasts the forecast that it came from, so that a verdict does not flicker. */
+export interface Outlook {
+  /** The running time at which the job will be done. */
+  readonly end: number;
+  /** The job may have further phases, so `end` can show that it will overrun, but not that it will fit. */
+  readonly isLowerBound: boolean;
+  /** Steady time of the forecast, and of the last one that left hardly any time to spare. */
+  readonly madeAt: number;
+  readonly tightAt: number | undefined;
+}
+
+/** How long an outlook counts after the job has stopped giving a forecast. */
+const MEMORY_SECONDS = 3600;
+/** With less than this share of its limit to spare, a job's time is tight. */
+const TIGHT = 0.02;
+
+export function outlookOf(
+  { job, progress, forecast }: Evidence,
+  last: Outlook | undefined,
+  now: number,
+): Outlook | undefined {
+  const { elapsed, timeLimit = Infinity } = job;
+  if (elapsed === undefined) return undefined;
+  if (forecast?.remaining !== undefined) {
+    const end = elapsed + forecast.remaining;
+    const tightAt = end >= (1 - TIGHT) * timeLimit ? now : last?.tightAt;
+    return { end, isLowerBound: progress?.covers === 'unsure', madeAt: now, tightAt };
+  }
+  // A job that outlives its predicted end has disproved the forecast.
+  if (!last || elapsed > last.end) return undefined;
+  const cannotBeRead = progress?.source !== undefined && !forecast;
+  return cannotBeRead || now - last.madeAt < MEMORY_SECONDS ? last : undefined;
+}

@@ -1,0 +1,31 @@
+import type { Site } from '../../model/site.js';
+import { memoryPressure } from '../../model/usage.js';
+import { NEAR_LIMIT } from '../../model/verdict.js';
+import { memoryFlag } from '../../slurm/sbatch-values.js';
+import type { Finding, RuleContext, Situation } from './rule.js';
+
+const HOLD = 120;
+/** An older sample keeps a risk up, but raises none. */
+const FRESH_SECONDS = 300;
+/** What to ask for next time, as a multiple of what the job uses. It may still be growing. */
+const MARGIN = 1.5;
+
+/** Whether a reading at the request means that Slurm kills the job. */
+function isDeadly(site: Site | undefined): boolean {
+  return site?.memoryEnforced !== 'false' && site?.memoryAccounting !== 'rss' && site?.memoryAccounting !== 'cgroup';
+}
+
+export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleContext): Finding | undefined {
+  const pressure = memoryPressure(job, usage);
+  if (job.phase !== 'running' || !usage || !job.memory || pressure < NEAR_LIMIT) return undefined;
+  if (now - usage.sampledAt > FRESH_SECONDS && !last?.risks.some(({ kind }) => kind === 'memory')) return undefined;
+  const nodes = job.nodes || 1;
+  return {
+    kind: 'memory',
+    severity: isDeadly(site) ? 'warning' : 'info',
+    cause: 'full',
+    message: `memory nearly full: ${Math.floor(100 * pressure)}%${nodes > 1 ? ' on one node' : ''}`,
+    advice: memoryFlag((MARGIN * pressure * job.memory) / nodes),
+    longestHold: HOLD,
+  };
+}

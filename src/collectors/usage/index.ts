@@ -1,0 +1,53 @@
+import type { MemoryAccounting } from '../../model/site.js';
+import type { Snapshot, UsageSweep } from '../../model/snapshot.js';
+import { type CheckLine, type Deps, defineCollector, scheduleOf } from '../../runtime/collector.js';
+import { formatDuration, plural } from '../../util/format.js';
+import { USAGE_SETTINGS, UsageCollector } from './collector.js';
+
+const LONGEST_USEFUL_SWEEP = 15 * 60;
+
+const INFLATED: Partial<Record<MemoryAccounting, readonly [string, string]>> = {
+  rss: ['pages that processes share count once for each', 'an admin can set JobAcctGatherParams=UsePss'],
+  cgroup: ['they can include the page cache', 'an admin can set JobAcctGatherParams=no_file_cache, where Slurm has it'],
+};
+
+function check(
+  usage: UsageSweep | undefined,
+  { site }: Snapshot,
+  { config }: Pick<Deps<typeof USAGE_SETTINGS>, 'config'>,
+): CheckLine[] {
+  if (!usage) return [];
+  const { samples, visibleJobs, hiddenJobs, sweepSeconds } = usage;
+  const lines: CheckLine[] = [];
+  const text = `sstat sampled ${samples.size} of ${plural(visibleJobs, 'running job')}`;
+  if (visibleJobs === 0) lines.push({ level: 'ok', text: 'there was no running job to ask sstat about' });
+  else if (samples.size > 0) lines.push({ level: 'ok', text });
+  else lines.push({ level: 'warn', text, fix: 'see what `sstat -a -j JOBID` says; this host must reach the nodes' });
+  if (hiddenJobs > 0) {
+    const text = `${plural(hiddenJobs, 'job')} of other users will have no memory figures`;
+    lines.push({ level: 'warn', text, fix: 'to get them, run as SlurmUser or root' });
+  }
+  if (sweepSeconds > LONGEST_USEFUL_SWEEP) {
+    const budget = Math.ceil((visibleJobs * scheduleOf('usage', config).interval) / LONGEST_USEFUL_SWEEP / 0.75);
+    lines.push({
+      level: 'warn',
+      text: `a sweep over all jobs takes ${formatDuration(sweepSeconds)}, so memory figures can be that old`,
+      fix: `raise --usage.max-jobs-per-cycle to ${budget} if slurmctld can bear it, shorten --collector.usage.interval, or watch fewer jobs`,
+    });
+  }
+  const inflated = site && INFLATED[site.memoryAccounting];
+  if (inflated)
+    lines.push({ level: 'warn', text: `memory readings can be too high: ${inflated[0]}`, fix: inflated[1] });
+  return lines;
+}
+
+export const usage = defineCollector({
+  name: 'usage',
+  schedule: { help: 'Sample memory, CPU and GPU use with sstat', interval: '60s', demoInterval: '5s' },
+  settings: USAGE_SETTINGS,
+  needsJobs: true,
+  describesJobs: true,
+  create: (deps, interval) => new UsageCollector(deps, interval),
+  tables: [],
+  check,
+});

@@ -1,0 +1,27 @@
+import type { FinishedJob } from './finished-job.js';
+
+export interface FinishedView {
+  readonly job: FinishedJob;
+  /** Running out of time is routine for it. */
+  readonly resumable: boolean;
+}
+
+/** One label set of the counter (`kind` is a state) or of a histogram (`kind` names the measure). */
+export interface Series {
+  readonly kind: string;
+  readonly partition: string;
+  readonly account: string;
+  /** One per bucket and one for the rest, not cumulative. A counter has just one. */
+  counts: readonly number[];
+  sum: number;
+  /** It has not been shown yet. It is first shown as 0, so that `increase()` sees its first job. */
+  isNew: boolean;
+  lastEnd: number;
+}
+
+export interface Accounting {
+  /** The finished jobs that get series of their own, and how many more there are. */
+  readonly jobs: readonly FinishedView[];
+  readonly omitted: number;
+  readonly series: readonly Series[];
+}

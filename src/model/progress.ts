@@ -1,0 +1,81 @@
+import type { Bytes } from '../util/text.js';
+import type { History } from './eta-history.js';
+import type { Problem } from './outcomes.js';
+
+/** The `source` label. */
+export const SOURCE_NAMES = ['file', 'comment', 'sisyphus', 'log'] as const;
+export type SourceName = (typeof SOURCE_NAMES)[number];
+
+/** What a fraction is a fraction of. `unsure` may be only one phase of the job, so its ETA is a lower bound. */
+export type Coverage = 'job' | 'unsure';
+
+export interface Reading {
+  readonly fraction: number;
+  /** By default `job`. */
+  readonly covers?: Coverage;
+  /** Unix time, where the source can tell. */
+  readonly writtenAt?: number;
+  /** Readings with different values measure different things, and give no rate together. */
+  readonly series?: number;
+  /** The fraction when this attempt started, where that is on record. */
+  readonly baseline?: number;
+}
+
+/** The result of looking in one place. It never holds a file's content. */
+export type Finding = { readonly path?: Bytes } & (
+  | { readonly outcome: 'ok'; readonly reading: Reading }
+  | { readonly outcome: Problem }
+);
+
+export interface SisyphusFacts {
+  readonly class: string;
+  readonly task: string;
+  readonly alias?: string;
+  readonly attempt?: number;
+}
+
+/** What a source learns about a job besides its progress. */
+export interface Facts {
+  readonly resumable?: boolean;
+  readonly sisyphus?: SisyphusFacts;
+}
+
+export type SourceFinding = Finding & { readonly source: SourceName };
+
+/** A job's readings on the clock of its own running time. It is part of the stored format. */
+export interface Timeline {
+  /** Which source and bar the readings are from. */
+  readonly series: string;
+  readonly history: History;
+  readonly fraction: number;
+  /** Running time of the last advance, and of the last good read. */
+  readonly advancedAt: number;
+  readonly readAt: number;
+  /** The Unix time at which the job would have started, had it never been suspended. */
+  readonly origin: number;
+  /** Nobody knows when the one value so far was written, so it starts the stall clock but gives no rate. */
+  readonly isUntimed: boolean;
+}
+
+/** What is known of one job's progress. */
+export interface Progress extends Facts {
+  readonly fraction?: number;
+  readonly source?: SourceName;
+  readonly covers?: Coverage;
+  /** Absent while the job cannot be read: "could not read" is not "did not advance". */
+  readonly timeline?: Timeline;
+  /** Steady time of the last good read. */
+  readonly readAt?: number;
+  /** Why there is no fresh fraction, where there is more to say than that the job reports none. */
+  readonly problem?: SourceFinding;
+  /** Every place that the last read tried. */
+  readonly findings?: readonly SourceFinding[];
+}
+
+/** The word alone, so `non-resumable`, `not resumable` and `resumable=false` do not count. */
+const SAYS_RESUMABLE = /(?<![\w-]|not )resumable(?![\w-]| ?[=:] ?(?:false|no|0))/i;
+
+/** Whether running out of time is routine for a job, because its next run carries on. */
+export function isResumable({ comment }: { readonly comment: string }, progress?: Progress): boolean {
+  return progress?.resumable === true || SAYS_RESUMABLE.test(comment);
+}

@@ -1,0 +1,47 @@
+import type { Accounting } from './accounting.js';
+import type { Match } from './experiment.js';
+import type { AttemptKey, Job } from './job.js';
+import type { Progress } from './progress.js';
+import type { Site } from './site.js';
+import type { Usage } from './usage.js';
+
+export interface JobList {
+  readonly list: readonly Job[];
+  /** When squeue answered, in steady and in Unix time. */
+  readonly polledAt: number;
+  readonly timestamp: number;
+  /** False once a later poll has failed. The list is still served, but nothing is asked on the strength of it. */
+  readonly isCurrent: boolean;
+}
+
+export interface ProgressRound {
+  readonly jobs: ReadonlyMap<AttemptKey, Progress>;
+  /** Seconds after which a read no longer supports an ETA or a stall figure. */
+  readonly maxAge: number;
+}
+
+export interface UsageSweep {
+  readonly samples: ReadonlyMap<AttemptKey, Usage>;
+  readonly sweepSeconds: number;
+  /** Seconds after which a sample is no longer shown. */
+  readonly maxAge: number;
+  /** Running jobs that the caller may ask about, and those that it may not. */
+  readonly visibleJobs: number;
+  readonly hiddenJobs: number;
+}
+
+/** The collectors' data that other code reads, by the collector's name. */
+export interface SharedData {
+  readonly jobs?: JobList;
+  readonly progress?: ProgressRound;
+  readonly usage?: UsageSweep;
+  readonly accounting?: Accounting;
+  /** By job id. */
+  readonly experiments?: ReadonlyMap<string, Match>;
+}
+
+/** All that is known at one moment: the cluster's configuration, and each collector's data. It is never changed. */
+export interface Snapshot extends SharedData {
+  readonly site?: Site;
+  readonly [collector: string]: unknown;
+}

@@ -1,0 +1,18 @@
+/** The `risk` label, the most urgent first. */
+export const RISK_KINDS = ['time', 'memory', 'stalled', 'never_runnable'] as const;
+export type RiskKind = (typeof RISK_KINDS)[number];
+
+/** A `warning` is worth a message to the job's owner. `info` is shown, and sent to nobody. */
+export type Severity = 'warning' | 'info';
+
+export interface Risk {
+  readonly kind: RiskKind;
+  readonly severity: Severity;
+  /** What is wrong, with the figures. It holds no text of the job's. */
+  readonly message: string;
+  /** A command or an sbatch option to paste. */
+  readonly advice?: string;
+}
+
+/** The share of a time limit or a memory request from which a job is near it. */
+export const NEAR_LIMIT = 0.9;

@@ -1,0 +1,193 @@
+import { describe, expect, test } from 'vitest';
+import { assess } from '../../src/assess/assess.js';
+import { Assessor } from '../../src/assess/assessor.js';
+import { slurmDuration } from '../../src/demo/slurm-text.js';
+import { job, PENDING } from '../support/squeue-rows.js';
+
+const [MINUTE, HOUR, MIB] = [60, 3600, 2 ** 20];
+const ENFORCED = { memoryAccounting: 'pss', memoryEnforced: 'true' };
+
+/** Progress whose estimate is exactly these figures. */
+function progressWith(elapsed, now, { remaining, still = 0, gap = MINUTE, fraction = 0.5, covers = 'job' }) {
+  const outlook = remaining === undefined ? undefined : [remaining, 0];
+  const history = { fraction, at: elapsed, advancedAt: elapsed - still, gaps: [gap, 0, 0], outlook };
+  const timeline = { history, readAt: elapsed, advancedAt: elapsed - still };
+  return { source: 'file', covers, fraction, readAt: now, timeline };
+}
+
+/**
+ * Assesses one job each minute. `at(minute)` says what is known of it then.
+ * Gives the minutes at which its verdict changed, and what it became.
+ */
+async function follow(minutes, at, { age = HOUR, hold = 5 * MINUTE } = {}) {
+  const timeline = {};
+  let [assessment, last] = [undefined, ''];
+  for (let minute = 0; minute <= minutes; minute++) {
+    const [now, elapsed] = [minute * MINUTE, age + minute * MINUTE];
+    const {
+      limit = 10 * HOUR,
+      fields,
+      site = ENFORCED,
+      isCurrent = true,
+      isHung,
+      used,
+      sampledAt = now,
+      ...read
+    } = at(minute);
+    const each = job(1, { TimeUsed: slurmDuration(elapsed), TimeLimit: slurmDuration(limit), ...fields });
+    const readable = Object.keys(read).length > 0 ? progressWith(elapsed, now, read) : undefined;
+    const usage = used && { sampledAt, memoryUsed: used * MIB, memoryTaskPeak: used * MIB };
+    const snapshot = {
+      site,
+      jobs: { list: [each], isCurrent },
+      progress: { jobs: new Map([[each.attempt, isHung ? { source: 'file', fraction: 0.5 } : readable]]), maxAge: 300 },
+      usage: { samples: new Map([[each.attempt, usage]]), maxAge: HOUR },
+    };
+    assessment = await assess(snapshot, assessment, now, hold);
+    const verdict = assessment.jobs[0].risks.map(({ kind, severity }) => `${kind} ${severity}`).join(', ');
+    if (verdict !== last) timeline[minute] = verdict;
+    last = verdict;
+  }
+  return Object.defineProperty(timeline, 'risks', { value: assessment.jobs[0].risks });
+}
+
+const TOO_SLOW = { remaining: 11 * HOUR };
+const LATE = { age: 9 * HOUR - 5 * MINUTE };
+
+describe('time', () => {
+  test('an ETA past the limit is a risk after the hold, with what to ask for', async () => {
+    const verdicts = await follow(5, (minute) => ({ remaining: 11 * HOUR - minute * MINUTE }));
+    expect(verdicts).toEqual({ 5: 'time warning' });
+    expect(verdicts.risks).toMatchObject([{ message: 'needs 2h more than its limit', advice: '--time=15:00:00' }]);
+  });
+
+  test.each([
+    ['a job that fits', () => ({ remaining: HOUR }), {}, {}],
+    ['a brief spike', (minute) => ({ remaining: minute % 8 < 4 ? 20 * HOUR : HOUR }), {}, {}],
+    ['a suspended job', () => ({ ...TOO_SLOW, fields: { State: 'SUSPENDED' } }), {}, {}],
+    ['a job without a limit', () => ({ ...TOO_SLOW, fields: { TimeLimit: 'UNLIMITED' } }), {}, {}],
+    ['no hold', () => TOO_SLOW, { hold: 0 }, { 0: 'time warning' }],
+    ['a limit of 40 minutes', () => ({ ...TOO_SLOW, limit: 40 * MINUTE }), { age: 0 }, { 2: 'time warning' }],
+    [
+      'a comment that said resumable',
+      (minute) => ({ ...TOO_SLOW, fields: minute < 8 ? { Comment: 'resumable' } : {} }),
+      {},
+      { 5: 'time info' },
+    ],
+    [
+      'an outage of Slurm',
+      (minute) => ({ ...TOO_SLOW, isCurrent: minute < 2 || minute > 8 }),
+      {},
+      { 9: 'time warning' },
+    ],
+    [
+      'an ETA that hovers round the limit',
+      (minute) => ({ remaining: 9 * HOUR - minute * MINUTE + (minute % 30 < 8 ? 300 : -300) }),
+      {},
+      { 5: 'time warning' },
+    ],
+    ['an ETA that is gone for good', (minute) => (minute < 8 ? TOO_SLOW : {}), {}, { 5: 'time warning', 67: '' }],
+    [
+      'a limit that is raised',
+      (minute) => ({ remaining: 11 * HOUR - minute * MINUTE, limit: (minute < 10 ? 10 : 12.1) * HOUR }),
+      {},
+      { 5: 'time warning', 10: '' },
+    ],
+    [
+      'a job that has sped up',
+      (minute) => ({ remaining: minute < 8 ? 11 * HOUR : HOUR }),
+      {},
+      { 5: 'time warning', 23: '' },
+    ],
+  ])('%s', async (_, at, options, expected) => expect(await follow(100, at, options)).toEqual(expected));
+
+  test.each([
+    ['nothing is known', () => ({}), { 6: 'time warning' }],
+    ['the ETA may cover only one phase', () => ({ remaining: MINUTE, covers: 'unsure' }), { 6: 'time warning' }],
+    ['it will finish', () => ({ remaining: MINUTE }), {}],
+    ['its mount hangs, and it never had an ETA', () => ({ isHung: true }), { 6: 'time warning' }],
+    ['its mount hangs, and it fitted', (minute) => (minute < 1 ? { remaining: 50 * MINUTE } : { isHung: true }), {}],
+    [
+      'it outlives its last ETA',
+      (minute) => (minute < 1 ? { remaining: 20 * MINUTE } : { isHung: true }),
+      { 22: 'time warning' },
+    ],
+  ])('in the last tenth, when %s', async (_, at, expected) => expect(await follow(45, at, LATE)).toEqual(expected));
+
+  test('a mount that hangs for hours does not cost a job its all-clear', async () => {
+    const at = (minute) => (minute < 2 ? { remaining: 170 * MINUTE } : { isHung: true });
+    expect(await follow(150, at, { age: 7 * HOUR })).toEqual({});
+  });
+
+  test('past the limit, no old forecast helps', async () => {
+    const verdicts = await follow(15, (minute) => (minute < 1 ? { remaining: MINUTE } : {}), { age: 590 * MINUTE });
+    expect([verdicts, verdicts.risks[0].message]).toEqual([{ 3: 'time warning' }, 'past its limit']);
+  });
+});
+
+test.each([
+  ['at 95%', { used: 950 }, { 2: 'memory warning' }],
+  ['at 80%', { used: 800 }, {}],
+  ['one node of two', { used: 480, fields: { NumNodes: 2 } }, { 2: 'memory warning' }],
+  ['an old sample', { used: 950, sampledAt: -10 * MINUTE }, {}],
+  ['a sample that grows old', { used: 950, sampledAt: 0 }, { 2: 'memory warning' }],
+  ['not enforced', { used: 950, site: { ...ENFORCED, memoryEnforced: 'false' } }, { 2: 'memory info' }],
+  ['shared pages count twice', { used: 950, site: { ...ENFORCED, memoryAccounting: 'rss' } }, { 2: 'memory info' }],
+  ['an unknown site', { used: 950, site: {} }, { 2: 'memory warning' }],
+])('memory: %s', async (_, known, expected) => expect(await follow(20, () => known)).toEqual(expected));
+
+describe('stalled', () => {
+  test.each([
+    ['after four usual gaps', { gap: 10 * MINUTE }, { 46: 'stalled warning' }],
+    ['a quick job, after 15 minutes', { gap: 1 }, { 21: 'stalled warning' }],
+    ['an unknown pace, after an hour', { gap: 0 }, { 66: 'stalled info' }],
+    ['long epochs', { gap: 2 * HOUR }, {}],
+    ['at 100%', { fraction: 1 }, {}],
+    ['suspended', { fields: { State: 'SUSPENDED' } }, {}],
+    ['a hung mount', { isHung: true }, {}],
+  ])('%s', async (_, known, expected) => {
+    expect(await follow(70, (minute) => ({ still: minute * MINUTE, ...known }))).toEqual(expected);
+  });
+
+  test('a ten-minute job is warned while it lives', async () => {
+    const at = (minute) => ({ still: minute * MINUTE, gap: 5, limit: 10 * MINUTE });
+    expect(await follow(8, at, { age: 0 })).toEqual({ 4: 'stalled warning' });
+  });
+
+  test('it gets no advice about its limit', async () => {
+    const { risks } = await follow(5, () => ({ ...TOO_SLOW, still: HOUR }));
+    expect(risks.map(({ kind, advice }) => [kind, advice])).toEqual([
+      ['time', undefined],
+      ['stalled', 'scancel 1'],
+    ]);
+  });
+});
+
+test.each([
+  ['DependencyNeverSatisfied', true],
+  ['PartitionTimeLimit', true],
+  ['QOSMaxWallDurationPerJobLimit', true],
+  ['Priority', false],
+  ['Dependency', false],
+  ['JobHeldUser', false],
+  ['QOSMaxJobsPerUserLimit', false],
+])('a job that is pending for %s can never run: %s', async (Reason, isHopeless) => {
+  const verdicts = await follow(10, () => ({ fields: { ...PENDING, Reason } }));
+  expect(verdicts).toEqual(isHopeless ? { 5: 'never_runnable warning' } : {});
+});
+
+test('each snapshot is assessed once, and an outage neither ends nor repeats a risk', async () => {
+  const changes = [];
+  const config = { 'risk.hold': 0, 'jobs.max-running': 10, 'jobs.max-pending': 10 };
+  const assessor = new Assessor({ config, clock: { steady: () => 0 } }, (some) =>
+    changes.push(some.map(({ job, risk, status }) => `${job.id} ${risk.kind} ${status}`)),
+  );
+  const listing = (...list) => ({ jobs: { list, isCurrent: true } });
+  const [first, second] = [1, 2].map((id) => job(id, { TimeUsed: '58:00' }));
+  const snapshot = listing(first, second);
+  expect(await assessor.jobsOf({ ...snapshot, accounting: {} })).toBe(await assessor.jobsOf(snapshot));
+  expect((await assessor.jobsOf({})).jobs).toBeUndefined();
+  await assessor.jobsOf(listing(first, second));
+  await assessor.jobsOf(listing({ ...first, timeLimit: 2 * HOUR }));
+  expect(changes).toEqual([['1 time firing', '2 time firing'], [], [], ['1 time resolved', '2 time ended']]);
+});
