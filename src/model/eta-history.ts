@@ -1,4 +1,7 @@
-/** A stretch of a job: how long it took and how much of the whole it covered. */
+// The estimator's terms. An advance is a rise in a job's reported fraction, and its gain is the size of that rise.
+// A pace is seconds per unit of gain: how long the whole job would take at that speed. Times are running time.
+
+/** A stretch of a job, of one or more advances: how long it took and how much of the whole it covered. */
 export interface Span {
   readonly seconds: number;
   readonly gain: number;
@@ -10,13 +13,17 @@ export interface Spans {
   readonly gains: readonly number[];
 }
 
-/** The longest recent gap between advances, the longest since that one, and the progress for which it still holds. */
-export type Gaps = readonly [longest: number, successor: number, hold: number];
+/**
+ * Seconds between advances: the longest recent gap, and the longest since then, which takes its place
+ * after a further gain of `expiresIn`.
+ */
+export type Gaps = readonly [longest: number, longestSince: number, expiresIn: number];
 
-/** What is known of a job's speed. A pace is the seconds that the whole job would take. */
+/** What is known of a job's speed. The spans hold its past advances, with pauses taken out. */
 export interface Pace extends Spans {
-  /** The newest advance. Only the one after it can tell a pause from a change of speed. */
+  /** The newest advance. It is not in the spans yet, because only the next tells a pause from a change of speed. */
   readonly newest: Span;
+  /** Advances measured so far. */
   readonly count: number;
   /** Usual relative difference in pace between consecutive advances. */
   readonly noise: number;
@@ -24,9 +31,9 @@ export interface Pace extends Spans {
   readonly stride: number;
   /** Seconds taken out of the spans as outliers: their signed sum, the longest and the second longest. */
   readonly pauses: readonly [total: number, longest: number, second: number];
-  /** The pace before the current run of outliers, and that run's gain, which is 0 when there is none. */
+  /** The current run of advances at an unusual pace: the pace before it, and its gain, which is 0 if there is none. */
   readonly detour: readonly [before: number, length: number];
-  /** Gain of the longest detour that the job came back from. */
+  /** Gain of the longest detour after which the job returned to its earlier pace. */
   readonly patience: number;
 }
 
@@ -35,6 +42,7 @@ export interface History {
   /** The latest value, and the running time at which it was written. */
   readonly fraction: number;
   readonly at: number;
+  /** When the value last rose, or was first seen. */
   readonly advancedAt: number;
   /** Where the next measurement starts. It is ahead of `fraction` after a small step back. */
   readonly mark: readonly [at: number, fraction: number];
@@ -44,6 +52,6 @@ export interface History {
   readonly opening?: Span;
   readonly pace?: Pace;
   readonly gaps: Gaps;
-  /** Seconds left at `at`, and for how long they count down. */
+  /** Seconds left at `at`, and seconds until the next advance is due. The countdown stops there. */
   readonly outlook?: readonly [remaining: number, due: number];
 }
