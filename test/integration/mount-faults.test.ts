@@ -35,7 +35,7 @@ test('a mount hangs under most jobs, comes back, and hangs again at SIGTERM', as
   const last = fraction / 1000;
   const memory = mebibytes(exporter.pid);
 
-  mount.hang();
+  await mount.hang();
   await exporter.until((scrape) => expect(valuesOf(scrape, STALL, hung)).toEqual([undefined]));
   const unseen = next();
   hung.write(unseen);
@@ -61,7 +61,7 @@ test('a mount hangs under most jobs, comes back, and hangs again at SIGTERM', as
     [mount.point, 'up'],
   ]);
 
-  mount.hang();
+  await mount.hang();
   await exporter.until(({ value }) => expect(value(HUNG_READS)).toBeGreaterThan(0));
   const children = childrenOf(exporter.pid);
   const signalled = performance.now();
@@ -77,7 +77,7 @@ test('a mount is hung from the start, behind a link, under many owners', async (
   const sound = group(1000, 10, scratch(), { owner: (id) => 80_000 + id });
   hung.write(0.5);
   sound.write(0.1);
-  mount.hang();
+  await mount.hang();
   const exporter = await watch([hung, sound], [TIMEOUT]);
   await exporter.shows(sound, 0.1);
   const scrape = await exporter.advance(sound, 0.2);
@@ -107,7 +107,7 @@ test('a hung mount that only holds the link to a sound one does not cost that on
   await exporter.advance(hung, 0.1);
   await exporter.advance(sound, 0.1);
 
-  home.hang();
+  await home.hang();
   await exporter.until((scrape) => expect(valuesOf(scrape, STALL, hung)).toEqual([undefined]));
   expect(mountLog(exporter)).toEqual([[home.point, 'down']]);
   const scrape = await exporter.advance(sound, 0.2);

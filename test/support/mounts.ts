@@ -1,9 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { expect, onTestFinished } from 'vitest';
 import { eventually, scratch } from './scratch.js';
+
+/** The state of each of a process's threads. T is stopped. */
+function threadStates(pid) {
+  const stateOf = (thread) => /^State:\s+(\w)/m.exec(readFileSync(`/proc/${pid}/task/${thread}/status`, 'utf8'))[1];
+  return new Set(readdirSync(`/proc/${pid}/task`).map(stateOf));
+}
 
 /** A real mount that can hang. `source` holds the same files, and never does. Needs root and bindfs. */
 export async function hangableMount() {
@@ -22,5 +28,10 @@ export async function hangableMount() {
   await eventually(() => expect(readFileSync('/proc/self/mountinfo', 'utf8')).toContain(` ${point} `));
   // The mount is listed before bindfs has greeted the kernel. A test must not stop it in between.
   await readdir(point);
-  return { source, point, hang: () => server.kill('SIGSTOP'), resume };
+  // One thread takes the signal and then stops the others. Until it gets to run, they go on answering.
+  const hang = () => {
+    server.kill('SIGSTOP');
+    return eventually(() => expect(threadStates(server.pid)).toEqual(new Set('T')));
+  };
+  return { source, point, hang, resume };
 }
