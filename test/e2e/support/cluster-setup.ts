@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import { sandboxDown, sandboxUp } from './sandbox.js';
 
-/** The first of the 100 ports that one run of the suite may use. */
+/** The first of the 50 ports that one run of the suite may use. */
 export const PORT = Number(process.env.SANDBOX_PORT ?? 17_800);
 /** Named after the port, so that runs side by side do not delete each other's users. */
 export const USERS = [`spe-${PORT}a`, `spe-${PORT}b`];
