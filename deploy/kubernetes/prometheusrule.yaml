@@ -15,29 +15,39 @@ spec:
             (
               slurm_job_time_limit_seconds - slurm_job_elapsed_seconds > 0
               and on (cluster, job, instance, job_id, user) (
-                (
-                  slurm_job_projected_overrun_seconds > 0
-                  unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs|progress"} == 0
-                )
-                or (
+                last_over_time(slurm_job_projected_overrun_seconds[3600s]) > 0
+                or ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}
+              )
+              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+            )
+            * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+              topk by (cluster, job, instance, job_id, user) (
+                1,
+                timestamp(slurm_job_risk{risk="time"})
+                or on (cluster, job, instance, job_id, user) (
                   ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}
-                  unless on (cluster, job, instance, job_id, user) (
-                    max_over_time(slurm_job_projected_overrun_seconds[15m]) < -0.02 * slurm_job_time_limit_seconds
-                    or (
-                      slurm_job_time_limit_seconds > min_over_time(slurm_job_time_limit_seconds[15m])
-                      and last_over_time(slurm_job_estimated_remaining_seconds[1h]) <= slurm_job_time_limit_seconds - slurm_job_elapsed_seconds
-                    )
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
                   )
                 )
+                or on (cluster, job, instance, job_id, user) (
+                  ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 3600)
+                  )
+                  and on (cluster, job, instance, job_id, user) slurm_job_state{state=~"running|signaling|resizing"}
+                  unless on (cluster, job, instance, job_id, user) slurm_job_estimated_remaining_seconds offset 300s
+                  unless on (cluster, job, instance, job_id, user) delta(slurm_job_time_limit_seconds[15m]) > 0
+                )
               )
-              and on (cluster, job, instance, job_id, user) slurm_job_state{state=~"running|signaling|resizing"}
             )
-            * on (cluster, job, instance, job_id, user) group_left (needs) count_values by (cluster, job, instance, job_id, user) (
-              "needs",
-              max by (cluster, job, instance, job_id, user) (round(last_over_time(slurm_job_estimated_remaining_seconds[1h])))
-            )
-            * on (cluster, job, instance, job_id, user) group_left (resumable) (
-              group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_job_info{resumable="true"}[1h]))
+            * on (cluster, job, instance, job_id, user) group_left (needs) (
+              count_values by (cluster, job, instance, job_id, user) (
+                "needs",
+                max by (cluster, job, instance, job_id, user) (round(last_over_time(slurm_job_estimated_remaining_seconds[3600s])))
+              )
               or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
             )
             * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
@@ -47,41 +57,37 @@ spec:
                 or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
               )
             )
-          for: 5m
           keep_firing_for: 5m
           labels:
-            severity: '{{ if eq $labels.resumable "true" }}info{{ else }}warning{{ end }}'
+            severity: "{{ $labels.severity }}"
             needs: ""
-            resumable: ""
           annotations:
             summary: A job is too slow to finish within its time limit.
-            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) needs about {{ $labels.needs | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} more, has {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} left. {{ if eq $labels.resumable "true" }}It is resumable, so this is routine.{{ else }}Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.{{ end }}
+            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) {{ if $labels.needs }}needs about {{ $labels.needs | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} more,{{ else }}was too slow when it last had an ETA, and{{ end }} has {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} left. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.{{ end }}
             runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
         - alert: SlurmJobNearTimeLimit
           expr: |-
             (
               slurm_job_time_limit_seconds - slurm_job_elapsed_seconds > 0
               and slurm_job_elapsed_seconds >= 0.9 * slurm_job_time_limit_seconds
-              and on (cluster, job, instance, job_id, user) slurm_job_state{state=~"running|signaling|resizing"}
               unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
-              unless on (cluster, job, instance, job_id, user) (
-                last_over_time(slurm_job_projected_overrun_seconds[1h]) <= 0
-                and on (cluster, job, instance, job_id, user) last_over_time(slurm_job_progress_info{source!="log"}[1h])
-                unless on (cluster, job, instance, job_id, user) slurm_job_progress_info{source="log"}
-              )
-              unless on (cluster, job, instance, job_id, user) (
-                slurm_job_progress_info{source!="log"}
-                and on (cluster, job, instance) (slurm_exporter_progress_hung_reads > 0 or slurm_exporter_collector_success{collector=~"progress"} == 0)
-                unless on (cluster, job, instance, job_id, user) slurm_job_progress_stalled_seconds
+            )
+            * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+              topk by (cluster, job, instance, job_id, user) (
+                1,
+                timestamp(slurm_job_risk{risk="time"})
+                or on (cluster, job, instance, job_id, user) (
+                  ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobNearTimeLimit"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                  )
+                )
               )
             )
             * on (cluster, job, instance, job_id, user) group_left (limit) count_values by (cluster, job, instance, job_id, user) (
               "limit",
               max by (cluster, job, instance, job_id, user) (slurm_job_time_limit_seconds)
-            )
-            * on (cluster, job, instance, job_id, user) group_left (resumable) (
-              group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_job_info{resumable="true"}[1h]))
-              or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
             )
             * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
               topk by (cluster, job, instance, job_id, user) (
@@ -90,30 +96,36 @@ spec:
                 or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
               )
             )
-          for: 1m
           keep_firing_for: 5m
           labels:
-            severity: '{{ if eq $labels.resumable "true" }}info{{ else }}warning{{ end }}'
+            severity: "{{ $labels.severity }}"
             limit: ""
-            resumable: ""
           annotations:
             summary: A job is close to its time limit, and is not known to finish in time.
-            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} left of its {{ $labels.limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.resumable "true" }}It is resumable, so this is routine.{{ else }}Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.{{ end }}
+            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} left of its {{ $labels.limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.{{ end }}
             runbook_url: docs/alerts.md#slurmjobneartimelimit
         - alert: SlurmJobOverTimeLimit
           expr: |-
             (
               slurm_job_elapsed_seconds - slurm_job_time_limit_seconds > 60
-              and on (cluster, job, instance, job_id, user) slurm_job_state{state=~"running|signaling|resizing"}
               unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+            )
+            * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+              topk by (cluster, job, instance, job_id, user) (
+                1,
+                timestamp(slurm_job_risk{risk="time"})
+                or on (cluster, job, instance, job_id, user) (
+                  ALERTS{alertname="SlurmJobOverTimeLimit", alertstate="firing"}
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobOverTimeLimit"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                  )
+                )
+              )
             )
             * on (cluster, job, instance, job_id, user) group_left (limit) count_values by (cluster, job, instance, job_id, user) (
               "limit",
               max by (cluster, job, instance, job_id, user) (slurm_job_time_limit_seconds)
-            )
-            * on (cluster, job, instance, job_id, user) group_left (resumable) (
-              group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_job_info{resumable="true"}[1h]))
-              or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
             )
             * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
               topk by (cluster, job, instance, job_id, user) (
@@ -125,12 +137,11 @@ spec:
           for: 1m
           keep_firing_for: 5m
           labels:
-            severity: '{{ if eq $labels.resumable "true" }}info{{ else }}warning{{ end }}'
+            severity: "{{ $labels.severity }}"
             limit: ""
-            resumable: ""
           annotations:
             summary: A job is running past its time limit.
-            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} past its limit of {{ $labels.limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.resumable "true" }}It is resumable, so this is routine.{{ else }}Slurm will kill it when the grace period ends, so have it save its work now.{{ end }}
+            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} past its limit of {{ $labels.limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}Slurm will kill it when the grace period ends, so have it save its work now.{{ end }}
             runbook_url: docs/alerts.md#slurmjobovertimelimit
         - alert: SlurmJobTimedOut
           expr: |-
@@ -139,7 +150,7 @@ spec:
               and on (cluster, job, instance, job_id, user) slurm_finished_job_info{state="timeout"}
             )
             * on (cluster, job, instance, job_id, user) group_left (resumable) (
-              group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_finished_job_info{resumable="true"}[1h]))
+              group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_finished_job_info{resumable="true"}[3600s]))
               or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_finished_job_info)
             )
             * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
@@ -160,10 +171,21 @@ spec:
         - alert: SlurmJobStalled
           expr: |-
             (
-              round(slurm_job_progress_stalled_seconds > 4 * slurm_job_progress_interval_seconds > 900)
-              and on (cluster, job, instance, job_id, user) slurm_job_state{state=~"running|signaling|resizing"}
-              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs|progress"} == 0
-              unless slurm_job_progress_ratio == 1
+              round(slurm_job_progress_stalled_seconds)
+              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+            )
+            * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+              topk by (cluster, job, instance, job_id, user) (
+                1,
+                timestamp(slurm_job_risk{risk="stalled", severity="warning"})
+                or on (cluster, job, instance, job_id, user) (
+                  ALERTS{alertname="SlurmJobStalled", alertstate="firing"}
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobStalled"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                  )
+                )
+              )
             )
             * on (cluster, job, instance, job_id, user) group_left (usual) count_values by (cluster, job, instance, job_id, user) (
               "usual",
@@ -176,10 +198,9 @@ spec:
                 or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
               )
             )
-          for: 5m
           keep_firing_for: 5m
           labels:
-            severity: warning
+            severity: "{{ $labels.severity }}"
             usual: ""
           annotations:
             summary: A job has stopped advancing.
@@ -191,10 +212,23 @@ spec:
               round(time() - slurm_job_submit_timestamp_seconds)
               unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
             )
+            * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+              topk by (cluster, job, instance, job_id, user) (
+                1,
+                timestamp(slurm_job_risk{risk="never_runnable"})
+                or on (cluster, job, instance, job_id, user) (
+                  ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                  )
+                )
+              )
+            )
             * on (cluster, job, instance, job_id, user) group_left (reason) group by (cluster, job, instance, job_id, user, reason) (
               topk by (cluster, job, instance, job_id, user) (
                 1,
-                timestamp(slurm_job_state{state="pending", reason=~"DependencyNeverSatisfied|BadConstraints|Partition(TimeLimit|NodeLimit|Config)|Invalid(Account|QOS)|(Account|QOS)NotAllowed|MaxMemPerLimit|(QOS|Assoc)Max.*Per(Job|Node)(Limit)?|QOSMin.*"})
+                timestamp(slurm_job_state{state="pending"})
               )
             )
             * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
@@ -204,10 +238,10 @@ spec:
                 or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
               )
             )
-          for: 15m
+          for: 10m
           keep_firing_for: 5m
           labels:
-            severity: warning
+            severity: "{{ $labels.severity }}"
             reason: ""
           annotations:
             summary: A pending job cannot start as it is.
@@ -220,16 +254,27 @@ spec:
                 (slurm_job_memory_task_peak_bytes < slurm_job_memory_used_bytes or slurm_job_memory_used_bytes and slurm_job_memory_task_peak_bytes) * slurm_job_nodes > slurm_job_memory_used_bytes
                 or slurm_job_memory_used_bytes
               )
-              / (slurm_job_memory_requested_bytes > 0) >= 0.9
-              and time() - slurm_job_usage_timestamp_seconds < 300
-              and on (cluster, job, instance, job_id, user) slurm_job_state{state=~"running|signaling|resizing"}
-              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs|usage"} == 0
+              / (slurm_job_memory_requested_bytes > 0)
+              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+            )
+            * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+              topk by (cluster, job, instance, job_id, user) (
+                1,
+                timestamp(slurm_job_risk{risk="memory"})
+                or on (cluster, job, instance, job_id, user) (
+                  ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}
+                  and on (cluster, job, instance, job_id, user) (
+                    ALERTS_FOR_STATE{alertname="SlurmJobMemoryNearLimit"}
+                    < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                  )
+                )
+              )
             )
             * on (cluster, job, instance, job_id, user) group_left (per_node) count_values by (cluster, job, instance, job_id, user) (
               "per_node",
               max by (cluster, job, instance, job_id, user) (slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes)
             )
-            * on (cluster, job, instance) group_left (memory_accounting, memory_enforced) group by (cluster, job, instance, memory_accounting, memory_enforced) (
+            * on (cluster, job, instance) group_left (memory_enforced) group by (cluster, job, instance, memory_enforced) (
               topk by (cluster, job, instance) (
                 1,
                 timestamp(slurm_exporter_slurm_info)
@@ -243,16 +288,14 @@ spec:
                 or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
               )
             )
-          for: 2m
           keep_firing_for: 5m
           labels:
-            severity: '{{ if or (match "^(rss|cgroup)$" $labels.memory_accounting) (eq $labels.memory_enforced "false") }}info{{ else }}warning{{ end }}'
+            severity: "{{ $labels.severity }}"
             per_node: ""
-            memory_accounting: ""
             memory_enforced: ""
           annotations:
             summary: A job is close to its memory limit.
-            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has reached {{ $value | humanizePercentage | reReplaceAll "[.][0-9]*" "" }} of the {{ $labels.per_node | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B that it may use on a node. {{ if eq $labels.memory_enforced "false" }}This cluster does not kill a job for that, but ask for more --mem next time.{{ else }}{{ if match "^(rss|cgroup)$" $labels.memory_accounting }}Readings on this cluster can be too high; if this one is right, ask for more --mem next time.{{ else }}Have it save a checkpoint, and resubmit it with more --mem if it is still growing.{{ end }}{{ end }}
+            description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has reached {{ $value | humanizePercentage | reReplaceAll "[.][0-9]*" "" }} of the {{ $labels.per_node | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B that it may use on a node. {{ if eq $labels.severity "warning" }}Have it save a checkpoint, and resubmit it with more --mem if it is still growing.{{ else }}{{ if eq $labels.memory_enforced "false" }}This cluster does not kill a job for that, but ask for more --mem next time.{{ else }}Readings on this cluster can be too high; if this one is right, ask for more --mem next time.{{ end }}{{ end }}
             runbook_url: docs/alerts.md#slurmjobmemorynearlimit
         - alert: SlurmJobOutOfMemory
           expr: |-

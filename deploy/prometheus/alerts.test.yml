@@ -4,7 +4,7 @@ rule_files:
   - alerts.yml
 evaluation_interval: 1m
 tests:
-  - name: SlurmJobProjectedToExceedTimeLimit fires five minutes after the first ETA
+  - name: SlurmJobProjectedToExceedTimeLimit fires as soon as the risk is raised
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -21,6 +21,8 @@ tests:
         values: 7200+60x7
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x7
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x2
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 4m
@@ -73,6 +75,8 @@ tests:
         values: 7200+60x7
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x7
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: _ _x4 1+0x2
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 4m
@@ -122,6 +126,8 @@ tests:
         values: 7200+60x7
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x7
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x2
       - series: slurm_job_info{cluster="a", job="hpc", instance="spare:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
         values: 1+0x7
       - series: slurm_job_state{cluster="a", job="hpc", instance="spare:10341", job_id="7", user="user1", state="running", reason="None"}
@@ -136,18 +142,20 @@ tests:
         values: 7200+60x7
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="spare:10341", job_id="7", user="user1", source="file"}
         values: 1+0x7
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="spare:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x2
       - series: slurm_job_info{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
         values: 1+0x7
       - series: slurm_job_state{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
         values: 1+0x7
       - series: slurm_job_elapsed_seconds{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x7
+        values: 3000+60x7
       - series: slurm_job_time_limit_seconds{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x7
+        values: 7200+0x7
       - series: slurm_job_estimated_remaining_seconds{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x7
+        values: 11400+0x7
       - series: slurm_job_projected_overrun_seconds{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -28800+60x7
+        values: 7200+60x7
       - series: slurm_job_progress_info{cluster="b", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x7
       - series: slurm_exporter_collector_success{cluster="b", job="hpc", instance="login:10341", collector="jobs"}
@@ -217,6 +225,8 @@ tests:
         values: 7200+60x30
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x25
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 11m
@@ -263,13 +273,11 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobProjectedToExceedTimeLimit stays informational when the exporter forgets that the job is resumable
+  - name: SlurmJobProjectedToExceedTimeLimit becomes a warning when its risk does
     interval: 1m
     input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="true"}
-        values: 1+0x11 stale _x18
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: _ _x9 1+0x20
+        values: 1+0x30
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
         values: 1+0x30
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
@@ -282,9 +290,13 @@ tests:
         values: 7200+60x30
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x25
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: 1+0x4 stale _x25
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
-        eval_time: 25m
+        eval_time: 15m
         exp_alerts:
           - exp_labels:
               cluster: a
@@ -295,22 +307,22 @@ tests:
               name: train
               account: vision
               array_job_id: "7"
-              severity: info
+              severity: warning
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 45m left. It is resumable, so this is routine.
+              description: Job 7 ("train") needs about 3h 10m more, has 55m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples:
           - labels: "{}"
-            value: 1
+            value: 2
       - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[31m]))
         eval_time: 30m
         exp_samples:
           - labels: "{}"
-            value: 1
+            value: 2
   - name: SlurmJobProjectedToExceedTimeLimit quotes a name that looks like a template or a second line
     interval: 1m
     input_series:
@@ -328,6 +340,8 @@ tests:
         values: 7200+60x30
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x25
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 5m
@@ -376,35 +390,8 @@ tests:
         values: 300+0x7 -300+0x21 300+0x7 -300+0x21 300+0x7 -300+0x21 300+0x7 -300+0x2
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x100
-    alert_rule_test: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[101m]))
-        eval_time: 100m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[101m]))
-        eval_time: 100m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobProjectedToExceedTimeLimit holds while the ETA is gone
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3000+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+0x30
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 11400+0x7 stale _x17 11400+0x4
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+60x7 stale _x17 8760+60x4
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x95
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 25m
@@ -421,8 +408,245 @@ tests:
               severity: warning
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 45m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 8h 30m more, has 8h 35m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[101m]))
+        eval_time: 100m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[101m]))
+        eval_time: 100m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit holds while the ETA is gone
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x80
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x80
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x80
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 10800+0x80
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x7 stale _x72
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x7 stale _x72
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x80
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x75
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job is too slow to finish within its time limit.
+              description: Job 7 ("train") needs about 3h 10m more, has 1h 45m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 80m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job is too slow to finish within its time limit.
+              description: Job 7 ("train") was too slow when it last had an ETA, and has 50m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[81m]))
+        eval_time: 80m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[81m]))
+        eval_time: 80m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit holds over a restart that keeps the ETA
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x9 stale _x1 3720+60x18
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x9 stale _x1 7200+0x18
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x9 stale _x1 11400+0x18
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x9 stale _x1 7920+60x18
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job is too slow to finish within its time limit.
+              description: Job 7 ("train") needs about 3h 10m more, has 54m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit holds over a restart after which the ETA takes long to return
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x1 1+0x33
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x1 1+0x33
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x9 stale _x1 3720+60x33
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x9 stale _x1 7200+0x33
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x9 stale _x24 11400+0x10
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x9 stale _x24 9300+60x10
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x9 stale _x1 1+0x33
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x29 1+0x5
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x33
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job is too slow to finish within its time limit.
+              description: Job 7 ("train") needs about 3h 10m more, has 40m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[46m]))
+        eval_time: 45m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[46m]))
+        eval_time: 45m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit resolves after a restart once the new ETA has raised no risk
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x9 stale _x1 3720+60x18
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x9 stale _x1 7200+0x18
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x9 stale _x4 60+0x15
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x9 stale _x4 -3240+60x15
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x20
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 26m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit resolves after a restart when the limit is raised before there is an ETA
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x9 stale _x1 3720+60x18
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x9 stale _x1 7200+0x7 18000+0x10
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x9 stale _x20
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x9 stale _x20
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x20
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 26m
+        exp_alerts: []
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
@@ -451,6 +675,8 @@ tests:
         values: 7200+60x6 stale _x2 7800+60x6 stale _x2 8400+60x6 stale _x2 9000
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x6 stale _x2 1+0x6 stale _x2 1+0x6 stale _x2 1
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x1 stale _x2 1+0x6 stale _x2 1+0x6 stale _x2 1
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 20m
@@ -497,6 +723,8 @@ tests:
         values: 7200+60x9 stale _x20
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x9 stale _x20
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x4 stale _x20
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 15m
@@ -512,7 +740,7 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobProjectedToExceedTimeLimit resolves when the limit is raised
+  - name: SlurmJobProjectedToExceedTimeLimit resolves with its risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -522,13 +750,15 @@ tests:
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 3000+60x30
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+0x9 18000+0x20
+        values: 7200+0x30
       - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 11400+0x30
       - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+60x9 -3000+60x20
+        values: 7200+60x30
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
         values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x20
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 15m
@@ -544,94 +774,12 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobProjectedToExceedTimeLimit resolves when the job has sped up
+  - name: SlurmJobProjectedToExceedTimeLimit is quiet for an ETA past the limit that is no risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
         values: 1+0x30
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x7 3600+0x22
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x7 -28320+60x22
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobProjectedToExceedTimeLimit
-        eval_time: 29m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[31m]))
-        eval_time: 30m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobProjectedToExceedTimeLimit is quiet for a job that fits
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x30
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -28800+60x30
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobProjectedToExceedTimeLimit
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobProjectedToExceedTimeLimit is quiet for a brief spike of the ETA
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 72000+0x3 3600+0x26
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 39600+60x3 -28560+60x26
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobProjectedToExceedTimeLimit
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobProjectedToExceedTimeLimit is quiet for a suspended job
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="suspended", reason="None"}
         values: 1+0x30
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 3000+60x30
@@ -651,7 +799,7 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
-  - name: SlurmJobProjectedToExceedTimeLimit is quiet for a job without a limit
+  - name: SlurmJobProjectedToExceedTimeLimit is quiet for another risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -660,9 +808,15 @@ tests:
         values: 1+0x30
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 3000+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x30
       - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 11400+0x30
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x30
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
         values: 1+0x30
     alert_rule_test:
       - alertname: SlurmJobProjectedToExceedTimeLimit
@@ -672,66 +826,46 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
-  - name: SlurmJobNearTimeLimit fires at 90% without an ETA
+  - name: SlurmJobProjectedToExceedTimeLimit is quiet for a job that is only near its limit
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x8
+        values: 1+0x30
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x8
+        values: 1+0x30
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32100+60x8
+        values: 32100+60x30
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x8
-    alert_rule_test:
-      - alertname: SlurmJobNearTimeLimit
-        eval_time: 5m
-        exp_alerts: []
-      - alertname: SlurmJobNearTimeLimit
-        eval_time: 6m
-        exp_alerts:
-          - exp_labels:
-              cluster: a
-              job: hpc
-              instance: login:10341
-              job_id: "7"
-              user: user1
-              name: train
-              account: vision
-              array_job_id: "7"
-              severity: warning
-            exp_annotations:
-              summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 59m left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
-              runbook_url: docs/alerts.md#slurmjobneartimelimit
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
-        eval_time: 8m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNearTimeLimit"}[9m]))
-        eval_time: 8m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobNearTimeLimit does not trust an ETA from a log
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x8
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x8
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32100+60x8
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x8
+        values: 36000+0x30
       - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x8
+        values: 60+0x30
       - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -3840+60x8
+        values: -3840+60x30
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="log"}
+        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x5 1+0x24
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobNearTimeLimit fires as soon as the risk is raised
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
         values: 1+0x8
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x8
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 32100+60x8
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x8
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x5 1+0x2
     alert_rule_test:
       - alertname: SlurmJobNearTimeLimit
         eval_time: 5m
@@ -764,7 +898,10 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobNearTimeLimit fires when the ETA is past the limit
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
+        eval_time: 8m
+        exp_samples: []
+  - name: SlurmJobNearTimeLimit fires at 90% for a job that was already too slow
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -772,14 +909,16 @@ tests:
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
         values: 1+0x8
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32100+60x8
+        values: 32040+60x8
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x8
       - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 7200+0x8
       - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3300+60x8
+        values: 3240+60x8
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x8
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
         values: 1+0x8
     alert_rule_test:
       - alertname: SlurmJobNearTimeLimit
@@ -800,7 +939,7 @@ tests:
               severity: warning
             exp_annotations:
               summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 59m left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
+              description: Job 7 ("train") has 1h left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
               runbook_url: docs/alerts.md#slurmjobneartimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
@@ -824,6 +963,8 @@ tests:
         values: 32100+60x8
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x8
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: _ _x5 1+0x2
     alert_rule_test:
       - alertname: SlurmJobNearTimeLimit
         eval_time: 5m
@@ -856,33 +997,24 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobNearTimeLimit fires although another job's mount hangs
+  - name: SlurmJobNearTimeLimit keeps its severity over a restart
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x8
+        values: 1+0x9 stale _x1 1+0x18
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x8
+        values: 1+0x9 stale _x1 1+0x18
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32100+60x8
+        values: 32400+60x9 stale _x1 33120+60x18
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x8
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+0x8
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3300+60x8
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x8
-      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+0x8
-      - series: slurm_exporter_progress_hung_reads{cluster="a", job="hpc", instance="login:10341"}
-        values: 1+0x8
+        values: 36000+0x9 stale _x1 36000+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
     alert_rule_test:
       - alertname: SlurmJobNearTimeLimit
-        eval_time: 5m
-        exp_alerts: []
-      - alertname: SlurmJobNearTimeLimit
-        eval_time: 6m
+        eval_time: 16m
         exp_alerts:
           - exp_labels:
               cluster: a
@@ -893,42 +1025,23 @@ tests:
               name: train
               account: vision
               array_job_id: "7"
-              severity: warning
+              severity: info
             exp_annotations:
               summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 59m left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
+              description: Job 7 ("train") has 44m left of its 10h. It is resumable, so this is routine.
               runbook_url: docs/alerts.md#slurmjobneartimelimit
     promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
-        eval_time: 8m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNearTimeLimit"}[9m]))
-        eval_time: 8m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobNearTimeLimit is quiet early in the job
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-    alert_rule_test:
-      - alertname: SlurmJobNearTimeLimit
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobNearTimeLimit is quiet when the ETA says that it will finish
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNearTimeLimit"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobNearTimeLimit is quiet at 90% without a risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -939,37 +1052,6 @@ tests:
         values: 32100+60x30
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x30
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x30
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -3840+60x30
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobNearTimeLimit
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobNearTimeLimit is quiet when such an ETA has just gone
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32100+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x2 stale _x27
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -3840+60x2 stale _x27
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x30
     alert_rule_test:
       - alertname: SlurmJobNearTimeLimit
         eval_time: 30m
@@ -994,6 +1076,8 @@ tests:
       - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 3600+60x5
       - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x5
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
         values: 1+0x5
     alert_rule_test:
       - alertname: SlurmJobOverTimeLimit
@@ -1041,6 +1125,8 @@ tests:
         values: 36000+60x5
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x5
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: 1+0x5
     alert_rule_test:
       - alertname: SlurmJobOverTimeLimit
         eval_time: 2m
@@ -1084,6 +1170,8 @@ tests:
         values: 36060+0x30
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x30
     alert_rule_test:
       - alertname: SlurmJobOverTimeLimit
         eval_time: 30m
@@ -1092,7 +1180,7 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobOverTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
-  - name: SlurmJobOverTimeLimit is quiet while a killed job is completing
+  - name: SlurmJobOverTimeLimit is quiet without a risk, as while a killed job is completing
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1198,7 +1286,7 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
-  - name: SlurmJobStalled fires after four of its usual gaps
+  - name: SlurmJobStalled fires as soon as the risk is raised
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1213,8 +1301,8 @@ tests:
         values: 2280+60x10
       - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 600+0x10
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0.5+0x10
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", severity="warning"}
+        values: _ _x7 1+0x2
     alert_rule_test:
       - alertname: SlurmJobStalled
         eval_time: 7m
@@ -1247,7 +1335,38 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobStalled is quiet for a job with long epochs
+  - name: SlurmJobStalled holds over a restart
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x9 stale _x1 4320+60x18
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x9 stale _x1 36000+0x18
+      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+0x9 stale _x1 3600+0x18
+      - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 60+0x9 stale _x1 60+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", severity="warning"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
+    alert_rule_test: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobStalled"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobStalled is quiet for a pause that is no risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1259,85 +1378,31 @@ tests:
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x30
       - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 10800+0x30
+        values: 3600+0x30
       - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 60+0x30
+    alert_rule_test:
+      - alertname: SlurmJobStalled
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobStalled is quiet for an informational stall
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 7200+0x30
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0.5+0x30
-    alert_rule_test:
-      - alertname: SlurmJobStalled
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobStalled is quiet for a short pause of a quick job
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 600+0x30
-      - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x30
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0.5+0x30
-    alert_rule_test:
-      - alertname: SlurmJobStalled
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobStalled is quiet for a suspended job
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="suspended", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x30
-      - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x30
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0.5+0x30
-    alert_rule_test:
-      - alertname: SlurmJobStalled
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobStalled is quiet at 100%
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x30
-      - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x30
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", severity="info"}
         values: 1+0x30
     alert_rule_test:
       - alertname: SlurmJobStalled
@@ -1356,6 +1421,8 @@ tests:
         values: 0+0x17
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="DependencyNeverSatisfied"}
         values: 1+0x17
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
     alert_rule_test:
       - alertname: SlurmJobNeverRunnable
         eval_time: 14m
@@ -1397,6 +1464,8 @@ tests:
         values: 0+0x17
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="PartitionTimeLimit"}
         values: 1+0x6 stale _x10
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="QOSMaxWallDurationPerJobLimit"}
         values: _ _x4 1+0x12
     alert_rule_test:
@@ -1431,7 +1500,51 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobNeverRunnable is quiet for Priority
+  - name: SlurmJobNeverRunnable holds over a restart
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x14 stale _x1 1+0x23
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x14 stale _x1 0+0x23
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="BadConstraints"}
+        values: 1+0x14 stale _x1 1+0x23
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: 1+0x14 stale _x6 1+0x18
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x14 stale _x1 1020+0x23
+    alert_rule_test: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[41m]))
+        eval_time: 40m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}[41m]))
+        eval_time: 40m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobNeverRunnable is quiet for a job that is corrected in time
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="BadConstraints"}
+        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: 1+0x8 stale _x21
+    alert_rule_test:
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobNeverRunnable is quiet without a risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1448,58 +1561,7 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
-  - name: SlurmJobNeverRunnable is quiet for Dependency
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="Dependency"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobNeverRunnable
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobNeverRunnable is quiet for JobHeldUser
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="JobHeldUser"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobNeverRunnable
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobNeverRunnable is quiet for QOSMaxJobsPerUserLimit
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="QOSMaxJobsPerUserLimit"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobNeverRunnable
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobMemoryNearLimit fires at 95%
+  - name: SlurmJobMemoryNearLimit fires as soon as the risk is raised
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1518,10 +1580,10 @@ tests:
         values: 102434970009.6+0x4
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 21474836480+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="true"}
+      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_enforced="true"}
         values: 1+0x4
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: _ _x1 1+0x2
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
         eval_time: 1m
@@ -1554,7 +1616,7 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobMemoryNearLimit fires when one node of two is full
+  - name: SlurmJobMemoryNearLimit gives the figure of the fuller of two nodes
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1573,65 +1635,10 @@ tests:
         values: 115964116992+0x4
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="true"}
+      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_enforced="true"}
         values: 1+0x4
-    alert_rule_test:
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 1m
-        exp_alerts: []
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 2m
-        exp_alerts:
-          - exp_labels:
-              cluster: a
-              job: hpc
-              instance: login:10341
-              job_id: "7"
-              user: user1
-              name: train
-              account: vision
-              array_job_id: "7"
-              severity: warning
-            exp_annotations:
-              summary: A job is close to its memory limit.
-              description: Job 7 ("train") has reached 95% of the 100 GiB that it may use on a node. Have it save a checkpoint, and resubmit it with more --mem if it is still growing.
-              runbook_url: docs/alerts.md#slurmjobmemorynearlimit
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[5m]))
-        eval_time: 4m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryNearLimit"}[5m]))
-        eval_time: 4m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobMemoryNearLimit warns where enforcement is unknown
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x4
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x4
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x4
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x4
-      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x4
-      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x4
-      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x4
-      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="unknown"}
-        values: 1+0x4
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: _ _x1 1+0x2
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
         eval_time: 1m
@@ -1683,8 +1690,8 @@ tests:
         values: 102005473280+0x4
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: _ _x1 1+0x2
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
         eval_time: 1m
@@ -1717,7 +1724,7 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobMemoryNearLimit warns where cgroups leave out the cache
+  - name: SlurmJobMemoryNearLimit is informational where readings are inflated
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -1736,120 +1743,10 @@ tests:
         values: 102005473280+0x4
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="cgroup_no_file_cache", memory_enforced="true"}
+      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_enforced="true"}
         values: 1+0x4
-    alert_rule_test:
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 1m
-        exp_alerts: []
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 2m
-        exp_alerts:
-          - exp_labels:
-              cluster: a
-              job: hpc
-              instance: login:10341
-              job_id: "7"
-              user: user1
-              name: train
-              account: vision
-              array_job_id: "7"
-              severity: warning
-            exp_annotations:
-              summary: A job is close to its memory limit.
-              description: Job 7 ("train") has reached 95% of the 100 GiB that it may use on a node. Have it save a checkpoint, and resubmit it with more --mem if it is still growing.
-              runbook_url: docs/alerts.md#slurmjobmemorynearlimit
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[5m]))
-        eval_time: 4m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryNearLimit"}[5m]))
-        eval_time: 4m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobMemoryNearLimit is informational where shared pages count twice
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x4
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x4
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x4
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x4
-      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x4
-      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x4
-      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x4
-      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="rss", memory_enforced="true"}
-        values: 1+0x4
-    alert_rule_test:
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 1m
-        exp_alerts: []
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 2m
-        exp_alerts:
-          - exp_labels:
-              cluster: a
-              job: hpc
-              instance: login:10341
-              job_id: "7"
-              user: user1
-              name: train
-              account: vision
-              array_job_id: "7"
-              severity: info
-            exp_annotations:
-              summary: A job is close to its memory limit.
-              description: Job 7 ("train") has reached 95% of the 100 GiB that it may use on a node. Readings on this cluster can be too high; if this one is right, ask for more --mem next time.
-              runbook_url: docs/alerts.md#slurmjobmemorynearlimit
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[5m]))
-        eval_time: 4m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryNearLimit"}[5m]))
-        eval_time: 4m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobMemoryNearLimit is informational where the page cache counts
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x4
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x4
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x4
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x4
-      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x4
-      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x4
-      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x4
-      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="cgroup", memory_enforced="true"}
-        values: 1+0x4
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="info"}
+        values: _ _x1 1+0x2
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
         eval_time: 1m
@@ -1901,10 +1798,10 @@ tests:
         values: 102005473280+0x4
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 102005473280+0x4
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x4
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="false"}
+      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_enforced="false"}
         values: 1+0x4
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="info"}
+        values: _ _x1 1+0x2
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
         eval_time: 1m
@@ -1937,100 +1834,59 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmJobMemoryNearLimit is quiet at 80%
+  - name: SlurmJobMemoryNearLimit holds over a restart
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
+        values: 1+0x9 stale _x1 1+0x18
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
+        values: 1+0x9 stale _x1 1+0x18
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
+        values: 3600+60x9 stale _x1 4320+60x18
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
+        values: 36000+0x9 stale _x1 36000+0x18
       - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x30
+        values: 1+0x9 stale _x1 1+0x18
       - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x30
+        values: 107374182400+0x9 stale _x1 107374182400+0x18
       - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 85899345920+0x30
+        values: 102005473280+0x9 stale _x1 102005473280+0x18
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 85899345920+0x30
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x30
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="true"}
-        values: 1+0x30
+        values: 102005473280+0x9 stale _x1 102005473280+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
-        eval_time: 30m
-        exp_alerts: []
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job is close to its memory limit.
+              description: Job 7 ("train") has reached 95% of the 100 GiB that it may use on a node. Have it save a checkpoint, and resubmit it with more --mem if it is still growing.
+              runbook_url: docs/alerts.md#slurmjobmemorynearlimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[31m]))
         eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobMemoryNearLimit is quiet after a peak has passed
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x30
-      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x30
-      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32212254720+0x30
-      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 106300440576+0x30
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x30
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="true"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobMemoryNearLimit
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryNearLimit"}[31m]))
         eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobMemoryNearLimit is quiet for two nodes that are half full
-    interval: 1m
-    input_series:
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x30
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x30
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+60x30
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x30
-      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 2+0x30
-      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 214748364800+0x30
-      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x30
-      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 53687091200+0x30
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+60x30
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="true"}
-        values: 1+0x30
-    alert_rule_test:
-      - alertname: SlurmJobMemoryNearLimit
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobMemoryNearLimit is quiet on an old sample
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobMemoryNearLimit is quiet for a reading that is no risk
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -2049,10 +1905,6 @@ tests:
         values: 102005473280+0x30
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 102005473280+0x30
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -600+0x30
-      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_accounting="pss", memory_enforced="true"}
-        values: 1+0x30
     alert_rule_test:
       - alertname: SlurmJobMemoryNearLimit
         eval_time: 30m
@@ -2564,31 +2416,11 @@ tests:
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
         values: 1+0x6 stale _x13
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32400+0x6 stale _x13
+        values: 36090+0x6 stale _x13
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x6 stale _x13
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+0x6 stale _x13
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x6 stale _x13
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
         values: 1+0x6 stale _x13
-      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x6 stale _x13
-      - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x6 stale _x13
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0.5+0x6 stale _x13
-      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 1+0x6 stale _x13
-      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 107374182400+0x6 stale _x13
-      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x6 stale _x13
-      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 102005473280+0x6 stale _x13
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+0x6 stale _x13
     alert_rule_test:
       - alertname: SlurmExporterCollectorFailing
         eval_time: 5m
@@ -2727,33 +2559,13 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmExporterJobsOmitted", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
-  - name: SlurmExporterProgressReadsHanging is the only alert of a hung mount, also when a job that fitted nears its limit hours later
+  - name: SlurmExporterProgressReadsHanging is the only alert of a hung mount
     interval: 1m
     input_series:
       - series: slurm_exporter_progress_hung_reads{cluster="a", job="hpc", instance="login:10341"}
-        values: 0+0x1 2+0x148
+        values: 0+0x1 2+0x28
       - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="progress"}
-        values: 1+0x19 0+0x130
-      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
-        values: 1+0x150
-      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
-        values: 1+0x150
-      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 25200+60x150
-      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 36000+0x150
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 10200+0x1 stale _x148
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: -600+60x1 stale _x148
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x150
-      - series: slurm_job_progress_stalled_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0+0x1 stale _x148
-      - series: slurm_job_progress_interval_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 60+0x150
-      - series: slurm_job_progress_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 0.5+0x150
+        values: 1+0x19 0+0x10
     alert_rule_test:
       - alertname: SlurmExporterProgressReadsHanging
         eval_time: 6m
@@ -2771,18 +2583,18 @@ tests:
               description: The exporter at login:10341 has reads hanging for 2 of the jobs, and jobs on the same mount have no ETA. Its log names the mount; check that on the exporter's host.
               runbook_url: docs/alerts.md#slurmexporterprogressreadshanging
     promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterProgressReadsHanging", alertstate="firing"}[151m]))
-        eval_time: 150m
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterProgressReadsHanging", alertstate="firing"}[31m]))
+        eval_time: 30m
         exp_samples:
           - labels: "{}"
             value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterProgressReadsHanging"}[151m]))
-        eval_time: 150m
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterProgressReadsHanging"}[31m]))
+        eval_time: 30m
         exp_samples:
           - labels: "{}"
             value: 1
-      - expr: count(count_over_time(ALERTS{alertname!="SlurmExporterProgressReadsHanging", alertstate="firing"}[151m]))
-        eval_time: 150m
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmExporterProgressReadsHanging", alertstate="firing"}[31m]))
+        eval_time: 30m
         exp_samples: []
   - name: SlurmExporterProgressReadsHanging is quiet for a hiccup
     interval: 1m

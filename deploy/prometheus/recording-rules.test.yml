@@ -28,8 +28,6 @@ tests:
         values: "107374182400"
       - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: "80530636800"
-      - series: slurm_job_usage_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: "0"
       - series: slurm_job_memory_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: "134217728000"
     promql_expr_test:

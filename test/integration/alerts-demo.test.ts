@@ -31,6 +31,9 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
   const running = new Set((await prometheus.query('slurm_job_info')).map(({ labels }) => labels.job_id));
   const named = alerts.filter(({ labels }) => running.has(labels.job_id)).map(({ labels }) => labels.name);
   for (const sound of ['on-track', 'multi-node', 'reports-nothing', 'waiting']) expect(named).not.toContain(sound);
+  const withoutItsRisk =
+    'ALERTS and on (job_id) slurm_job_info unless on (job_id, severity) last_over_time(slurm_job_risk[1m])';
+  expect(await prometheus.query(withoutItsRisk)).toEqual([]);
   for (const { labels, annotations } of alerts) {
     expect(Object.keys(labels).sort().join(' ')).toBe(
       'account alertname array_job_id cluster instance job job_id name severity user',
@@ -43,6 +46,9 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
   for (const { record } of shipped('recording-rules.yml').groups[0].rules) {
     expect(await prometheus.values(record), record).not.toEqual([]);
   }
+
+  // The rules tell a restart by this series, which is not in the catalogue.
+  expect(await prometheus.values('0 < time() - process_start_time_seconds < bool 300')).toEqual([1]);
 
   await exporter.stop();
   await eventually(async () =>

@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/metrics/catalogue.js';
 import { phaseOf } from '../../src/model/job.js';
-import { RUNNING_STATES } from '../../tools/rules/job-alert.js';
+import { RUNNING_STATES } from '../../tools/rules/time-alerts.js';
 import { DEPLOY, shipped } from '../support/alerting.js';
 
 const rulesIn = ({ groups }) => groups.flatMap(({ rules }) => rules);
@@ -29,6 +29,15 @@ test('the rules and the program agree on which states are running', () => {
   expect(new Set(RUNNING_STATES.map((state) => phaseOf(state, false)))).toEqual(new Set(['running']));
 });
 
+test('every alert about a running or pending job selects the verdict, and takes its severity from it', () => {
+  const live = alerts.filter(({ expr }) => /\bslurm_job_/.test(expr));
+  expect(live).toHaveLength(6);
+  for (const { alert, expr, labels } of live) {
+    expect(expr, alert).toContain('slurm_job_risk{');
+    expect(labels.severity, alert).toBe('{{ $labels.severity }}');
+  }
+});
+
 test('the rules use only metrics and labels that exist', () => {
   const labelsOf = new Map(Object.values(CATALOGUE).flatMap((all) => all.map(({ name, labels }) => [name, labels])));
   for (const { alert, record, expr, labels, annotations } of [...alerts, ...recordings]) {
@@ -38,7 +47,7 @@ test('the rules use only metrics and labels that exist', () => {
       expect(labelsOf.get(metric), metric).toEqual(expect.arrayContaining(captures(matchers, /(\w+)[=!]/g)));
       known.push(...labelsOf.get(metric));
     }
-    const joined = captures(expr, /\b(?:on|by|group_left) \(([^)]*)\)/g).flatMap((list) => list.split(', '));
+    const joined = captures(expr, /\b(?:on|by|group_left) \(([^)]+)\)/g).flatMap((list) => list.split(', '));
     const shown = captures(JSON.stringify({ labels, annotations }), /\$labels\.(\w+)/g);
     expect(known, alert ?? record).toEqual(expect.arrayContaining([...joined, ...shown]));
   }

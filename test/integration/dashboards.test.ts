@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { idOf, ODD, startAwkwardCluster, VIEWS } from '../grafana/awkward-cluster.js';
+import { idOf, ODD, startAwkwardCluster } from '../grafana/awkward-cluster.js';
 import { DASHBOARDS, dashboardOf, interpolate, panelOf } from '../grafana/dashboards.js';
 import { frameOf, transform } from '../grafana/transform.js';
 import { startExporter } from '../support/exporter.js';
@@ -95,7 +95,7 @@ beforeAll(async () => {
     'increase(slurm_accounting_wait_seconds_count[1m])',
     'slurm_job_cpu_utilization_ratio',
     'slurm_job_experiment_info{cluster!=""}',
-    'slurm_job_projected_overrun_seconds and on (job_id) slurm_job_info{name="overrunning"}',
+    'slurm_job_risk{risk="time"} and on (job_id) slurm_job_info{name="overrunning"}',
   ]) {
     await has(`count(count by (cluster, instance) ((${slow}) > 0)) == ${DEMO_TARGETS.length}`);
   }
@@ -106,14 +106,14 @@ afterAll(cleanUp.run);
 describe.each(DASHBOARDS)('$title', (dashboard) => {
   /** No one job has everything that the job detail can show, and none of the demo's pending jobs has a project. */
   async function views(title) {
-    if (title === 'Pending jobs') return [DEMO, AWKWARD];
+    if (title.endsWith(' jobs') && dashboard.uid === 'slurm-jobs') return [DEMO, AWKWARD];
     if (dashboard.uid !== 'slurm-job') return [DEMO];
     const scrape = await exporter.scrape();
     const ofDemo = (metric, labels) => ({ ...DEMO, job_id: scrape.all(metric, labels)[0].labels.job_id });
     return [
       ...['on-track', 'overrunning', 'waiting'].map((name) => ofDemo('slurm_job_info', { name })),
       ofDemo('slurm_finished_job_info'),
-      ...['late-by-log', 'near-limit-and-fits-by-log'].map((name) => ({ ...AWKWARD, job_id: idOf(name) })),
+      ...['late-by-log', 'near-limit-and-fits-by-log', 'mixed'].map((name) => ({ ...AWKWARD, job_id: idOf(name) })),
     ];
   }
 
@@ -145,26 +145,45 @@ describe('the job tables', () => {
     expect(await running({ cluster: 'b', instance: 'login:2' })).toHaveLength(DEMO_JOBS);
   });
 
-  it('name the same risks as the exporter', async () => {
+  it("name the exporter's risks, with warnings first and apart from notes", async () => {
     const { overrides } = panelOf('slurm-jobs', 'Running jobs').fieldConfig;
-    const { properties } = overrides.find(({ matcher }) => matcher.options === 'Risk');
-    const [{ options: words }] = properties.find(({ id }) => id === 'mappings').value;
-    const rows = (await running(AWKWARD)).filter(({ Job }) => Job !== '400');
-    const started = VIEWS.filter(({ job }) => job.phase !== 'pending');
-    expect(Object.fromEntries(rows.map(({ Job, Name, Risk }) => [`${Job} ${Name}`, words[Risk].text]))).toEqual(
-      Object.fromEntries(started.map(({ job, risks }) => [`${job.id} ${job.name}`, risks.join(', ') || '–'])),
-    );
-    expect(await valuesOf('slurm-jobs', 'At risk', AWKWARD)).toEqual([
-      started.filter(({ risks }) => risks.length).length,
+    const inWords = (row, column) => {
+      const { properties } = overrides.find(({ matcher }) => matcher.options === column);
+      return properties.find(({ id }) => id === 'mappings').value[0].options[row[column]]?.text;
+    };
+    const shown = (rows) => rows.map((row) => [row.Name, inWords(row, 'Risk'), inWords(row, 'Note')]);
+    const rows = shown(await running(AWKWARD));
+    expect(rows.slice(0, 6)).toEqual([
+      ['everything', 'time, memory, stalled', undefined],
+      ['late', 'time', undefined],
+      ['late-by-log', 'time', undefined],
+      ['near-limit-and-fits-by-log', 'time', undefined],
+      ['full', 'memory', undefined],
+      ['mixed', 'stalled', 'time, memory'],
+    ]);
+    expect(rows.slice(6).filter(([, risk, note]) => risk !== '–' || note)).toEqual([
+      ['after', '–', 'memory'],
+      ['late-but-resumable', '–', 'time'],
+    ]);
+    expect((await pending(AWKWARD)).map((row) => [row.Job, inWords(row, 'Risk')])).toEqual([
+      ['201', 'never runnable'],
+      ['200', '–'],
     ]);
   });
 
-  it('put an ETA in the red column only if it passes the limit of a job that cannot resume', async () => {
+  it('count each running or pending job with a warning once as at risk, within the filters', async () => {
+    expect(await valuesOf('slurm-jobs', 'At risk', AWKWARD)).toEqual([7]);
+    expect(await valuesOf('slurm-jobs', 'At risk', { ...AWKWARD, partition: 'gpu-long' })).toEqual([1]);
+    expect(await valuesOf('slurm-jobs', 'At risk', { ...AWKWARD, account: 'a' })).toEqual([0]);
+  });
+
+  it('put an ETA in the red column only if it passes the limit and time is a warning', async () => {
     const rows = await running(AWKWARD);
     const etas = (name) => rows.filter(({ Name }) => Name === name).flatMap((row) => [row.ETA, row['ETA past limit']]);
     expect(etas('late')).toEqual([undefined, 6000]);
     expect(etas('late-but-resumable')).toEqual([6000, undefined]);
-    expect(etas('just-in-time')).toEqual([6000, undefined]);
+    expect(etas('late-but-not-for-long')).toEqual([6000, undefined]);
+    expect(etas('near-limit-and-fits-by-log')).toEqual([100, undefined]);
   });
 
   it('leave what is unknown empty', async () => {

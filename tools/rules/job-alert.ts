@@ -1,15 +1,7 @@
 import { type Alert, BRIDGE } from './alert.js';
-import { block, byRecency, copy, EXPORTER, failing, JOB, lines, oneEach } from './promql.js';
+import { block, byRecency, copy, JOB, lines, oneEach } from './promql.js';
 
 const CARRIED = 'name, account, array_job_id';
-
-export const RUNNING_STATES = ['running', 'signaling', 'resizing'] as const;
-export const IS_RUNNING = `and on (${JOB}) slurm_job_state{state=~"${RUNNING_STATES.join('|')}"}`;
-
-/** While a collector fails, the exporter serves its last figures for some minutes. They prove nothing. */
-export function isCurrent(collectors: string): string {
-  return `unless on (${EXPORTER}) ${failing(collectors)}`;
-}
 
 export type InfoMetric = 'slurm_job_info' | 'slurm_finished_job_info';
 

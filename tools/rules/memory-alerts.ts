@@ -1,16 +1,14 @@
-import type { MemoryAccounting } from '../../src/model/site.js';
 import { NEAR_LIMIT } from '../../src/model/verdict.js';
 import type { Alert } from './alert.js';
-import { IS_RUNNING, isCurrent, jobAlert } from './job-alert.js';
+import { jobAlert } from './job-alert.js';
 import { block, byRecency, copy, EXPORTER, figure, JOB, lines, oneEach } from './promql.js';
+import { riskAlert } from './risk-alert.js';
 import { bytes, either, percent, THE_JOB } from './wording.js';
 
-const FRESH_SECONDS = 300;
 /** Slurm samples memory, so the peak of a shorter job says little. */
 const WELL_SAMPLED_SECONDS = 600;
 const LOW_USE = 0.25;
 const WORTH_FREEING_GIB = 4;
-const INFLATED: readonly MemoryAccounting[] = ['rss', 'cgroup'];
 
 const [USED, TASK_PEAK] = ['slurm_job_memory_used_bytes', 'slurm_job_memory_task_peak_bytes'];
 const [PEAK, REQUESTED] = ['slurm_finished_job_memory_peak_bytes', 'slurm_finished_job_memory_requested_bytes'];
@@ -21,39 +19,33 @@ export const MEMORY_PRESSURE = lines(
   '/ (slurm_job_memory_requested_bytes > 0)',
 );
 
-const TRUST = 'memory_accounting, memory_enforced';
-const IS_INFLATED = `match "^(${INFLATED.join('|')})$" $labels.memory_accounting`;
-const IS_NOT_ENFORCED = 'eq $labels.memory_enforced "false"';
-
 export const MEMORY_ALERTS: readonly Alert[] = [
-  jobAlert({
+  riskAlert({
     name: 'SlurmJobMemoryNearLimit',
-    info: 'slurm_job_info',
-    when: [
-      `${MEMORY_PRESSURE} >= ${NEAR_LIMIT}`,
-      `and time() - slurm_job_usage_timestamp_seconds < ${FRESH_SECONDS}`,
-      IS_RUNNING,
-      isCurrent('jobs|usage'),
-    ],
+    risk: 'memory',
+    when: [MEMORY_PRESSURE],
     adding: [
       figure('per_node', 'slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes'),
       copy(
-        TRUST,
+        'memory_enforced',
         EXPORTER,
-        oneEach(EXPORTER, TRUST, byRecency('slurm_exporter_slurm_info'), `or on (${EXPORTER}) slurm_job_info`),
+        oneEach(
+          EXPORTER,
+          'memory_enforced',
+          byRecency('slurm_exporter_slurm_info'),
+          `or on (${EXPORTER}) slurm_job_info`,
+        ),
       ),
     ],
-    transient: ['per_node', 'memory_accounting', 'memory_enforced'],
-    for: '2m',
-    severity: either(`or (${IS_INFLATED}) (${IS_NOT_ENFORCED})`, 'info', 'warning'),
+    transient: ['per_node', 'memory_enforced'],
     summary: 'A job is close to its memory limit.',
     description: `${THE_JOB} has reached ${percent('$value')} of the ${bytes('$labels.per_node')} that it may use on a node. ${either(
-      IS_NOT_ENFORCED,
-      'This cluster does not kill a job for that, but ask for more --mem next time.',
+      'eq $labels.severity "warning"',
+      'Have it save a checkpoint, and resubmit it with more --mem if it is still growing.',
       either(
-        IS_INFLATED,
+        'eq $labels.memory_enforced "false"',
+        'This cluster does not kill a job for that, but ask for more --mem next time.',
         'Readings on this cluster can be too high; if this one is right, ask for more --mem next time.',
-        'Have it save a checkpoint, and resubmit it with more --mem if it is still growing.',
       ),
     )}`,
   }),

@@ -31,9 +31,18 @@ export function copy(labels: string, key: string, source: string): string {
   return `* on (${key}) group_left (${labels}) ${source}`;
 }
 
+function valueAsLabel(label: string, expression: string): string {
+  return `count_values by (${JOB}) ${block(`"${label}",`, `max by (${JOB}) (${expression})`)}`;
+}
+
 /** A line that hands a number to the templates as a label. `query` there would cost one query for each alert. */
 export function figure(label: string, expression: string): string {
-  return copy(label, JOB, `count_values by (${JOB}) ${block(`"${label}",`, `max by (${JOB}) (${expression})`)}`);
+  return copy(label, JOB, valueAsLabel(label, expression));
+}
+
+/** As `figure`, but a job without the number keeps its alert, with no such label. */
+export function optionalFigure(label: string, expression: string): string {
+  return copy(label, JOB, block(valueAsLabel(label, expression), `or on (${JOB}) group by (${JOB}) (slurm_job_info)`));
 }
 
 export function failing(collectors: string): string {

@@ -85,7 +85,7 @@ export function jobDashboard(): Dashboard {
       }).decimals(1),
       stat({
         title: 'ETA',
-        description: 'Running time still needed. Red when it passes the limit of a job that is not resumable.',
+        description: 'Running time still needed. Red when it passes the limit and time is a warning.',
         unit: units.DurationInDaysHoursMinutesSeconds,
         series: {
           About: except(eta.ordinary, fromLog),
@@ -99,16 +99,18 @@ export function jobDashboard(): Dashboard {
         .overrideByQuery('D', RED),
       stat({
         title: 'Time missing',
-        description: 'How far the ETA passes the limit. Empty for a job that fits, and for a resumable one.',
+        description: 'How far the ETA passes the limit. Empty unless time is a warning.',
         unit: units.DurationInDaysHoursMinutesSeconds,
         series: { Missing: pastLimit(select) },
       }).overrideByQuery('A', RED),
       stat({
         title: 'Risk',
-        description: 'Whether the job is short of time or memory, or has stalled.',
+        description: "The exporter's verdict: warnings in red, and risks that are only informational in blue.",
         unit: units.NoUnit,
-        series: { Risk: riskScore(select) },
-      }).mappings(riskWords()),
+        series: { Risk: firstOf(riskScore(select, 'warning'), `0 * ${newest(info)}`), Note: riskScore(select, 'info') },
+      })
+        .mappings(riskWords('warning'))
+        .overrideByQuery('B', [{ id: 'mappings', value: riskWords('info') }]),
       graph({
         title: 'Progress over time',
         description: "The job's completed fraction.",

@@ -1,14 +1,14 @@
 import type { Dashboard } from '@grafana/grafana-foundation-sdk/dashboard';
 import * as units from '@grafana/grafana-foundation-sdk/units';
-import { NEAR_LIMIT } from '../../../src/model/verdict.js';
+import type { Severity } from '../../../src/model/verdict.js';
 import { dashboard } from '../dashboard.js';
 import { stat } from '../panels/charts.js';
 import { colours, fixedColour, inWords, riskWords } from '../panels/common.js';
 import { type Column, DETAIL_LINK } from '../panels/rows.js';
 import { COLOURED_TEXT, duration, figure, gauge, moment, sortBy, table, text } from '../panels/table.js';
 import { remainingTime } from '../queries/eta.js';
-import { ACCOUNT, among, except, firstOf, newest, PARTITION, selecting, USER } from '../queries/promql.js';
-import { riskScore } from '../queries/risk.js';
+import { ACCOUNT, among, except, firstOf, newest, PARTITION, PER_JOB, selecting, USER } from '../queries/promql.js';
+import { riskScore, risks } from '../queries/risk.js';
 import { filter, queueFilter } from '../variables.js';
 
 const select = selecting(USER);
@@ -32,6 +32,15 @@ const requested = select('slurm_job_memory_requested_bytes');
 const state = newest(select('slurm_job_state'));
 const eta = remainingTime(select);
 
+/** 0 for a listed job, so that a count or a sort has something to go by when nothing is at risk. */
+const zero = `0 * group by ${PER_JOB} (${select('slurm_job_info')})`;
+
+function riskColumn(title: string, score: string, severity: Severity): Column {
+  return figure(title, score, units.NoUnit, { id: 'mappings', value: riskWords(severity) }, COLOURED_TEXT);
+}
+
+const RISK_COLUMN = riskColumn('Risk', firstOf(riskScore(select, 'warning'), zero), 'warning');
+
 function columnsOf(jobs: string, figures: readonly Column[]): Column[] {
   const ofJobs = (column: Column): Column => ({ ...column, expression: among(column.expression, jobs) });
   return [
@@ -47,7 +56,8 @@ function columnsOf(jobs: string, figures: readonly Column[]): Column[] {
 }
 
 const RUNNING_COLUMNS = columnsOf(started, [
-  figure('Risk', riskScore(select), units.NoUnit, { id: 'mappings', value: riskWords() }, COLOURED_TEXT),
+  RISK_COLUMN,
+  riskColumn('Note', riskScore(select, 'info'), 'info'),
   gauge('Progress', select('slurm_job_progress_ratio'), 'green'),
   duration('ETA', eta.ordinary),
   duration('ETA past limit', eta.tooLate, fixedColour('red'), COLOURED_TEXT),
@@ -57,7 +67,7 @@ const RUNNING_COLUMNS = columnsOf(started, [
   }),
   gauge('Time used', `${elapsed} / (${limit} > 0)`, 'blue'),
   duration('Limit', limit),
-  gauge('Memory used', `${select('slurm_job_memory_used_bytes')} / (${requested} > 0)`, 'blue', NEAR_LIMIT),
+  gauge('Memory used', `${select('slurm_job_memory_used_bytes')} / (${requested} > 0)`, 'blue'),
   figure('Memory request', requested, units.BytesIEC),
   text('State', state, 'state'),
   text('Resumable', select('slurm_job_info', 'resumable="true"'), 'resumable'),
@@ -65,6 +75,7 @@ const RUNNING_COLUMNS = columnsOf(started, [
 ]);
 
 const PENDING_COLUMNS = columnsOf(pending, [
+  RISK_COLUMN,
   text('Reason', state, 'reason', { id: 'custom.minWidth', value: 200 }),
   duration('Since submit', `time() - ${select('slurm_job_submit_timestamp_seconds')}`),
   moment('Expected start', select('slurm_job_expected_start_timestamp_seconds')),
@@ -78,6 +89,7 @@ const PENDING_COLUMNS = columnsOf(pending, [
 
 export function jobsDashboard(): Dashboard {
   const tasks = firstOf(among(select('slurm_job_array_pending_tasks'), pending), `0 * (${pending}) + 1`);
+  const warned = `group by ${PER_JOB} (${risks(select, 'warning')})`;
   const lastPoll = exporter('slurm_exporter_collector_last_success_timestamp_seconds', 'collector="jobs"');
   return dashboard({
     uid: 'slurm-jobs',
@@ -100,10 +112,10 @@ export function jobsDashboard(): Dashboard {
       }),
       stat({
         title: 'At risk',
-        description: 'Running jobs that are short of time or memory, or have stalled.',
+        description: 'Running and pending jobs with a warning under Risk. A job with only a note does not count.',
         unit: units.NoUnit,
         width: 5,
-        series: { 'At risk': `sum((${among(riskScore(select), started)}) > bool 0)` },
+        series: { 'At risk': `sum(${among(firstOf(warned, zero), chosen)})` },
       }).thresholds(colours('text', 1)),
       stat({
         title: 'Pending',
@@ -130,8 +142,9 @@ export function jobsDashboard(): Dashboard {
       table({
         title: 'Running jobs',
         description:
-          'Those at risk come first. The ETA is the running time still needed; from a log, it is a lower bound. ' +
-          'It is red, in a column of its own, when it passes the limit of a job that is not resumable. An empty cell is unknown.',
+          'Those at risk come first. Risk names the warnings, and Note the risks that are only informational. ' +
+          'The ETA is the running time still needed; from a log, it is a lower bound. ' +
+          'It is red, in a column of its own, when it passes the limit and time is a warning. An empty cell is unknown.',
         height: 16,
         columns: RUNNING_COLUMNS,
       })
@@ -139,10 +152,13 @@ export function jobsDashboard(): Dashboard {
         .withTransformation(sortBy('Risk', true)),
       table({
         title: 'Pending jobs',
-        description: 'Highest priority first. The tasks of an array that have not started share a row.',
+        description:
+          'Those that cannot start come first, then the highest priority. The tasks of an array that have not started share a row.',
         height: 10,
         columns: PENDING_COLUMNS,
-      }).withTransformation(sortBy('Priority', true)),
+      })
+        .withTransformation(sortBy('Priority', true))
+        .withTransformation(sortBy('Risk', true)),
     ],
   });
 }

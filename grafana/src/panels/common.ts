@@ -8,6 +8,7 @@ import {
   type ValueMappingResult,
 } from '@grafana/grafana-foundation-sdk/dashboard';
 import { DataqueryBuilder } from '@grafana/grafana-foundation-sdk/prometheus';
+import type { Severity } from '../../../src/model/verdict.js';
 import { RISK_SCORES } from '../queries/risk.js';
 import { DATASOURCE } from '../variables.js';
 
@@ -41,11 +42,16 @@ export function inWords(options: Record<string, ValueMappingResult>): ValueMappi
   return [{ type: MappingType.ValueToText, options }];
 }
 
-export function riskWords(): ValueMapping[] {
+const SEVERITY_COLOURS = { warning: 'red', info: 'blue' } as const satisfies Record<Severity, string>;
+
+/** The names of the risks that each score stands for. */
+export function riskWords(severity: Severity): ValueMapping[] {
   const risks = Object.entries(RISK_SCORES);
   const words = (score: number): ValueMappingResult => {
-    const names = risks.filter(([, each]) => score & each).map(([name]) => name);
-    return score === 0 ? { text: UNKNOWN, color: 'text' } : { text: names.join(', '), color: 'red' };
+    const names = risks.filter(([, each]) => score & each).map(([name]) => name.replace('_', ' '));
+    return score === 0
+      ? { text: UNKNOWN, color: 'text' }
+      : { text: names.join(', '), color: SEVERITY_COLOURS[severity] };
   };
   return inWords(Object.fromEntries(Array.from({ length: 2 ** risks.length }, (_, score) => [score, words(score)])));
 }

@@ -33,7 +33,7 @@ export function moment(title: string, seconds: string): Column {
   return figure(title, `1000 * (${seconds})`, units.DatetimeISONotToday, { id: 'custom.minWidth', value: 170 });
 }
 
-export function gauge(title: string, ratio: string, colour: string, redFrom?: number): Column {
+export function gauge(title: string, ratio: string, colour: string): Column {
   const cell = {
     type: TableCellDisplayMode.Gauge,
     mode: BarGaugeDisplayMode.Basic,
@@ -49,7 +49,7 @@ export function gauge(title: string, ratio: string, colour: string, redFrom?: nu
     { id: 'max', value: 1 },
     { id: 'decimals', value: 1 },
     { id: 'color', value: { mode: FieldColorModeId.Thresholds } },
-    { id: 'thresholds', value: colours(colour, redFrom).build() },
+    { id: 'thresholds', value: colours(colour).build() },
   );
 }
 

@@ -1,20 +1,18 @@
 import { type Cases, type Expected, fires, LONG_STEP, quiet } from './case.js';
-import { using } from './memory.js';
 import {
   collector,
   exporter,
   HOUR,
   type Labels,
-  MINUTE,
   relabelled,
   retimed,
+  risk,
   running,
   type Series,
   switchAt,
   TARGET,
   type Values,
 } from './series.js';
-import { still } from './stuck.js';
 
 function up(values: Values, labels: Labels = {}): Series {
   return { metric: 'up', labels: { ...TARGET, ...labels }, values };
@@ -44,11 +42,8 @@ const HANGING = ofExporter(
   'warning',
   "has reads hanging for 2 of the jobs, and jobs on the same mount have no ETA. Its log names the mount; check that on the exporter's host.",
 );
-const ON_THE_BRINK = [
-  ...running({ age: 9 * HOUR, remaining: 2 * HOUR }),
-  ...still(HOUR, MINUTE),
-  ...using({ used: 95 }),
-];
+/** Its alert would fire if the last job list were taken for current. */
+const JUST_OVER_ITS_LIMIT = [...running({ age: 10 * HOUR + 90 }), risk('time')];
 
 export const EXPORTER_CASES: Cases = {
   SlurmExporterDown: [
@@ -96,7 +91,7 @@ export const EXPORTER_CASES: Cases = {
         'is the only alert of a Slurm outage, while the last job list is served and after',
         [
           ...['jobs', 'progress', 'usage', 'accounting'].map((name) => collector(name, switchAt(1, 1, 0))),
-          ...retimed(ON_THE_BRINK, (minute) => (minute < 7 ? 0 : undefined)),
+          ...retimed(JUST_OVER_ITS_LIMIT, (minute) => (minute < 7 ? 0 : undefined)),
         ],
         6,
         cannotCollect('critical', 'jobs'),
@@ -125,18 +120,13 @@ export const EXPORTER_CASES: Cases = {
   SlurmExporterProgressReadsHanging: [
     {
       ...fires(
-        'is the only alert of a hung mount, also when a job that fitted nears its limit hours later',
-        [
-          exporter('progress_hung_reads', switchAt(2, 0, 2)),
-          collector('progress', switchAt(20, 1, 0)),
-          ...running({ age: 7 * HOUR, remaining: switchAt(2, 170 * MINUTE) }),
-          ...still(switchAt(2, 0), MINUTE),
-        ],
+        'is the only alert of a hung mount',
+        [exporter('progress_hung_reads', switchAt(2, 0, 2)), collector('progress', switchAt(20, 1, 0))],
         7,
         HANGING,
       ),
       alone: true,
-      minutes: 150,
+      minutes: 30,
     },
     quiet('for a hiccup', [exporter('progress_hung_reads', switchAt(3, 2, 0))]),
   ],

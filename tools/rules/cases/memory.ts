@@ -1,30 +1,41 @@
 import { type Cases, fires, ofJob, quiet } from './case.js';
-import { exporter, finished, GIB, HOUR, job, MINUTE, running, type Series, type Values } from './series.js';
+import {
+  exporter,
+  finished,
+  GIB,
+  HOUR,
+  job,
+  MINUTE,
+  restartedAt,
+  risk,
+  riskFrom,
+  running,
+  type Series,
+  withGap,
+} from './series.js';
 
 interface Reading {
   readonly used: number;
   readonly taskPeak?: number;
   readonly nodes?: number;
-  readonly sampledAt?: Values;
 }
 
-export function using({
-  used,
-  taskPeak = used,
-  nodes = 1,
-  sampledAt = (minute) => minute * MINUTE,
-}: Reading): Series[] {
+export function using({ used, taskPeak = used, nodes = 1 }: Reading): Series[] {
   return [
     job('nodes', nodes),
     job('memory_requested_bytes', nodes * 100 * GIB),
     job('memory_used_bytes', used * GIB),
     job('memory_task_peak_bytes', taskPeak * GIB),
-    job('usage_timestamp_seconds', sampledAt),
   ];
 }
 
-function onSite(reading: Reading, memory_accounting = 'pss', memory_enforced = 'true'): Series[] {
-  return [...running(), ...using(reading), exporter('slurm_info', 1, { memory_accounting, memory_enforced })];
+function onSite(reading: Reading, severity = 'warning', memory_enforced = 'true'): Series[] {
+  return [
+    ...running(),
+    ...using(reading),
+    exporter('slurm_info', 1, { memory_enforced }),
+    riskFrom(2, 'memory', severity),
+  ];
 }
 
 const FULL = 'has reached 95% of the 100 GiB that it may use on a node.';
@@ -48,23 +59,28 @@ const COMPLETED = { state: 'completed' } as const;
 
 export const MEMORY_CASES: Cases = {
   SlurmJobMemoryNearLimit: [
-    fires('fires at 95%', onSite({ used: 95.4, taskPeak: 20 }), 2, AT_RISK),
-    fires('fires when one node of two is full', onSite({ used: 108, taskPeak: 95, nodes: 2 }), 2, AT_RISK),
-    fires('warns where enforcement is unknown', onSite({ used: 95 }, 'pss', 'unknown'), 2, AT_RISK),
-    fires("warns without the cluster's configuration", [...running(), ...using({ used: 95 })], 2, AT_RISK),
-    fires('warns where cgroups leave out the cache', onSite({ used: 95 }, 'cgroup_no_file_cache'), 2, AT_RISK),
-    fires('is informational where shared pages count twice', onSite({ used: 95 }, 'rss'), 2, INFLATED),
-    fires('is informational where the page cache counts', onSite({ used: 95 }, 'cgroup'), 2, INFLATED),
+    fires('fires as soon as the risk is raised', onSite({ used: 95.4, taskPeak: 20 }), 2, AT_RISK),
+    fires('gives the figure of the fuller of two nodes', onSite({ used: 108, taskPeak: 95, nodes: 2 }), 2, AT_RISK),
+    fires(
+      "warns without the cluster's configuration",
+      [...running(), ...using({ used: 95 }), riskFrom(2, 'memory')],
+      2,
+      AT_RISK,
+    ),
+    fires('is informational where readings are inflated', onSite({ used: 95 }, 'info'), 2, INFLATED),
     fires(
       'is informational where memory is not enforced',
-      onSite({ used: 95 }, 'pss', 'false'),
+      onSite({ used: 95 }, 'info', 'false'),
       2,
       ofJob('info', `${FULL} This cluster does not kill a job for that, but ask for more --mem next time.`),
     ),
-    quiet('at 80%', onSite({ used: 80 })),
-    quiet('after a peak has passed', onSite({ used: 30, taskPeak: 99 })),
-    quiet('for two nodes that are half full', onSite({ used: 100, taskPeak: 50, nodes: 2 })),
-    quiet('on an old sample', onSite({ used: 95, sampledAt: -10 * MINUTE })),
+    {
+      title: 'holds over a restart',
+      series: restartedAt(10, [...running(), ...using({ used: 95 }), risk('memory', withGap(10, 17))]),
+      at: { 16: [AT_RISK] },
+      raised: 1,
+    },
+    quiet('for a reading that is no risk', [...running(), ...using({ used: 95 })]),
   ],
   SlurmJobOutOfMemory: [
     fires(

@@ -1,3 +1,5 @@
+import type { RiskKind } from '../../../src/model/verdict.js';
+
 export const MINUTE = 60;
 export const HOUR = 3600;
 export const GIB = 2 ** 30;
@@ -41,6 +43,15 @@ export function info(values: Values = 1, labels: Labels = {}): Series {
   return job('info', values, { ...CARRIED, nodelist: 'node1', resumable: 'false', ...labels });
 }
 
+export function risk(name: RiskKind, values: Values = 1, severity = 'warning'): Series {
+  return job('risk', values, { risk: name, severity });
+}
+
+/** The exporter raises the risk at this minute. */
+export function riskFrom(minute: number, name: RiskKind, severity?: string): Series {
+  return risk(name, switchAt(minute, undefined, 1), severity);
+}
+
 export interface Run {
   /** Running time at minute 0. */
   readonly age?: number;
@@ -73,6 +84,22 @@ export function finished(labels: Labels, figures: Readonly<Record<string, number
     { metric: 'slurm_finished_job_info', labels: { ...JOB, ...CARRIED, resumable: 'false', ...labels }, values: 1 },
     ...Object.entries(figures).map(([name, values]) => ({ metric: `slurm_finished_job_${name}`, labels: JOB, values })),
   ];
+}
+
+/** The exporter stops at this minute, and is back two minutes later. */
+export function restartedAt(minute: number, series: readonly Series[]): Series[] {
+  const back = minute + 2;
+  const started = {
+    metric: 'process_start_time_seconds',
+    labels: TARGET,
+    values: switchAt(back, -HOUR, back * MINUTE),
+  };
+  return retimed([...series, started], (now) => (now < minute || now >= back ? now : undefined));
+}
+
+/** These values, with no series from one minute up to another. */
+export function withGap(from: number, to: number, values: Values = 1): Values {
+  return switchAt(from, values, switchAt(to, undefined, values));
 }
 
 export function relabelled(series: readonly Series[], labels: Labels): Series[] {

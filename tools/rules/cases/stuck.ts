@@ -1,12 +1,21 @@
 import { type Cases, fires, ofJob, quiet } from './case.js';
-import { HOUR, info, job, MINUTE, running, type Series, switchAt, type Values } from './series.js';
+import {
+  HOUR,
+  info,
+  job,
+  MINUTE,
+  restartedAt,
+  risk,
+  riskFrom,
+  running,
+  type Series,
+  switchAt,
+  type Values,
+  withGap,
+} from './series.js';
 
-export function still(stalled: Values, interval: number, fraction = 0.5): Series[] {
-  return [
-    job('progress_stalled_seconds', stalled),
-    job('progress_interval_seconds', interval),
-    job('progress_ratio', fraction),
-  ];
+function still(stalled: Values, interval: Values): Series[] {
+  return [job('progress_stalled_seconds', stalled), job('progress_interval_seconds', interval)];
 }
 
 function pending(reason: string, values: Values = 1): Series[] {
@@ -16,23 +25,26 @@ function pending(reason: string, values: Values = 1): Series[] {
 export const STUCK_CASES: Cases = {
   SlurmJobStalled: [
     fires(
-      'fires after four of its usual gaps',
-      [...running(), ...still((minute) => (38 + minute) * MINUTE, 10 * MINUTE)],
+      'fires as soon as the risk is raised',
+      [...running(), ...still((minute) => (38 + minute) * MINUTE, 10 * MINUTE), riskFrom(8, 'stalled')],
       8,
       ofJob(
         'warning',
         'has not advanced for 46m; it usually does every 10m. Look at its log, and if it hangs: scancel 7',
       ),
     ),
-    quiet('for a job with long epochs', [...running(), ...still(3 * HOUR, 2 * HOUR)]),
-    quiet('for a short pause of a quick job', [...running(), ...still(10 * MINUTE, 1)]),
-    quiet('for a suspended job', [...running({ state: 'suspended' }), ...still(HOUR, MINUTE)]),
-    quiet('at 100%', [...running(), ...still(HOUR, MINUTE, 1)]),
+    {
+      title: 'holds over a restart',
+      series: restartedAt(10, [...running(), ...still(HOUR, MINUTE), risk('stalled', withGap(10, 17))]),
+      raised: 1,
+    },
+    quiet('for a pause that is no risk', [...running(), ...still(HOUR, MINUTE)]),
+    quiet('for an informational stall', [...running(), ...still(2 * HOUR, undefined), risk('stalled', 1, 'info')]),
   ],
   SlurmJobNeverRunnable: [
     fires(
       'fires for a failed dependency',
-      pending('DependencyNeverSatisfied'),
+      [...pending('DependencyNeverSatisfied'), riskFrom(5, 'never_runnable')],
       15,
       ofJob(
         'warning',
@@ -43,6 +55,7 @@ export const STUCK_CASES: Cases = {
       'stays the same alert when one such reason follows another',
       [
         ...pending('PartitionTimeLimit', switchAt(7, 1)),
+        riskFrom(5, 'never_runnable'),
         job('state', switchAt(5, undefined, 1), { state: 'pending', reason: 'QOSMaxWallDurationPerJobLimit' }),
       ],
       15,
@@ -51,8 +64,16 @@ export const STUCK_CASES: Cases = {
         'has waited 15m and cannot start: QOSMaxWallDurationPerJobLimit. Correct its request with scontrol update, or: scancel 7',
       ),
     ),
-    ...['Priority', 'Dependency', 'JobHeldUser', 'QOSMaxJobsPerUserLimit'].map((reason) =>
-      quiet(`for ${reason}`, pending(reason)),
-    ),
+    {
+      title: 'holds over a restart',
+      series: restartedAt(15, [...pending('BadConstraints'), risk('never_runnable', withGap(15, 22))]),
+      raised: 1,
+      minutes: 40,
+    },
+    quiet('for a job that is corrected in time', [
+      ...pending('BadConstraints'),
+      risk('never_runnable', switchAt(9, 1)),
+    ]),
+    quiet('without a risk', pending('Priority')),
   ],
 };

@@ -1,17 +1,22 @@
 import { type Cases, type Expected, fires, ofJob, quiet } from './case.js';
 import {
   collector,
-  exporter,
   finished,
   HOUR,
   info,
-  job,
   type Labels,
   MINUTE,
+  type Run,
   relabelled,
+  restartedAt,
   retimed,
+  risk,
+  riskFrom,
   running,
+  type Series,
   switchAt,
+  type Values,
+  withGap,
 } from './series.js';
 
 const ROUTINE = 'It is resumable, so this is routine.';
@@ -22,29 +27,32 @@ const SLOW_ADVICE =
   'Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.';
 const tooSlow = (left: string, labels?: Labels): Expected =>
   ofJob('warning', `needs about 3h 10m more, has ${left} left. ${SLOW_ADVICE}`, labels);
+const slow = (run: Run = {}, raised: Values = switchAt(5, undefined, 1)): Series[] => [
+  ...running({ ...SLOW, ...run }),
+  risk('time', raised),
+];
 const hovering = (minute: number): number => 9 * HOUR - minute * MINUTE + (minute % 30 < 8 ? 300 : -300);
 
 const LATE = { age: 9 * HOUR - 5 * MINUTE } as const;
-const NEAR = ofJob(
-  'warning',
-  'has 59m left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.',
-);
+const NEAR_ADVICE =
+  'Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.';
+const NEAR = ofJob('warning', `has 59m left of its 10h. ${NEAR_ADVICE}`);
 
 export const TIME_CASES: Cases = {
   SlurmJobProjectedToExceedTimeLimit: [
-    { ...fires('fires five minutes after the first ETA', running(SLOW), 5, tooSlow('1h 5m')), alone: true },
+    { ...fires('fires as soon as the risk is raised', slow(), 5, tooSlow('1h 5m')), alone: true },
     fires(
       'is informational for a resumable job',
-      running({ ...SLOW, infos: RESUMABLE }),
+      [...running({ ...SLOW, infos: RESUMABLE }), riskFrom(5, 'time', 'info')],
       5,
       ofJob('info', `needs about 3h 10m more, has 1h 5m left. ${ROUTINE}`),
     ),
     fires(
       'tells two clusters and two exporters apart',
       [
-        ...running(SLOW),
-        ...relabelled(running(SLOW), { instance: 'spare:10341' }),
-        ...relabelled(running({ remaining: HOUR }), { cluster: 'b' }),
+        ...slow(),
+        ...relabelled(slow(), { instance: 'spare:10341' }),
+        ...relabelled(running(SLOW), { cluster: 'b' }),
         ...relabelled([collector('jobs', 0)], { cluster: 'b' }),
       ],
       5,
@@ -53,25 +61,21 @@ export const TIME_CASES: Cases = {
     ),
     {
       title: 'stays the same alert when the job is renamed and moved, with both info series live',
-      series: running({
-        ...SLOW,
+      series: slow({
         infos: [info(switchAt(12, 1)), info(switchAt(10, undefined, 1), { name: 'new', nodelist: 'node2' })],
       }),
       at: { 11: [tooSlow('59m')], 25: [tooSlow('45m')] },
       raised: 1,
     },
     {
-      title: 'stays informational when the exporter forgets that the job is resumable',
-      series: running({
-        ...SLOW,
-        infos: [info(switchAt(12, 1), { resumable: 'true' }), info(switchAt(10, undefined, 1))],
-      }),
-      at: { 25: [ofJob('info', `needs about 3h 10m more, has 45m left. ${ROUTINE}`)] },
-      raised: 1,
+      title: 'becomes a warning when its risk does',
+      series: [...slow(), risk('time', switchAt(5, 1), 'info')],
+      at: { 15: [tooSlow('55m')] },
+      raised: 2,
     },
     {
       title: 'quotes a name that looks like a template or a second line',
-      series: running({ ...SLOW, infos: [info(1, { name: '{{ 1 }}"\n<b>' })] }),
+      series: slow({ infos: [info(1, { name: '{{ 1 }}"\n<b>' })] }),
       at: {
         5: [
           {
@@ -84,74 +88,104 @@ export const TIME_CASES: Cases = {
     },
     {
       title: 'fires once while the ETA hovers round the limit',
-      series: running({ remaining: hovering }),
+      series: [...running({ remaining: hovering }), riskFrom(5, 'time')],
+      at: { 25: [ofJob('warning', `needs about 8h 30m more, has 8h 35m left. ${SLOW_ADVICE}`)] },
       raised: 1,
       minutes: 100,
     },
     {
       title: 'holds while the ETA is gone',
-      series: running({ ...SLOW, remaining: (minute) => (minute >= 8 && minute < 26 ? undefined : SLOW.remaining) }),
-      at: { 25: [tooSlow('45m')] },
+      series: slow({ limit: 3 * HOUR, remaining: switchAt(8, SLOW.remaining) }),
+      at: {
+        25: [tooSlow('1h 45m')],
+        80: [ofJob('warning', `was too slow when it last had an ETA, and has 50m left. ${SLOW_ADVICE}`)],
+      },
+      raised: 1,
+      minutes: 80,
+    },
+    {
+      title: 'holds over a restart that keeps the ETA',
+      series: restartedAt(10, slow({}, withGap(10, 17))),
+      at: { 16: [tooSlow('54m')] },
+      raised: 1,
+    },
+    {
+      title: 'holds over a restart after which the ETA takes long to return',
+      series: restartedAt(10, slow({ remaining: withGap(10, 35, SLOW.remaining) }, withGap(10, 40))),
+      at: { 30: [tooSlow('40m')] },
+      raised: 1,
+      minutes: 45,
+    },
+    {
+      title: 'resolves after a restart once the new ETA has raised no risk',
+      series: restartedAt(
+        10,
+        slow({ remaining: withGap(10, 15, switchAt(10, SLOW.remaining, MINUTE)) }, switchAt(10, 1)),
+      ),
+      at: { 26: [] },
+      raised: 1,
+    },
+    {
+      title: 'resolves after a restart when the limit is raised before there is an ETA',
+      series: restartedAt(
+        10,
+        slow({ remaining: switchAt(10, SLOW.remaining), limit: switchAt(20, 2 * HOUR, 5 * HOUR) }, switchAt(10, 1)),
+      ),
+      at: { 26: [] },
       raised: 1,
     },
     {
       title: 'holds over failed scrapes, each time',
-      series: retimed(running(SLOW), (minute) => (minute % 10 >= 7 ? undefined : minute)),
+      series: retimed(slow(), (minute) => (minute % 10 >= 7 ? undefined : minute)),
       at: { 20: [tooSlow('50m')] },
       raised: 1,
     },
     {
       title: 'resolves when the job ends',
-      series: retimed(running(SLOW), (minute) => (minute < 10 ? minute : undefined)),
+      series: retimed(slow(), (minute) => (minute < 10 ? minute : undefined)),
       at: { 15: [] },
       raised: 1,
     },
     {
-      title: 'resolves when the limit is raised',
-      series: running({ ...SLOW, limit: switchAt(10, 2 * HOUR, 5 * HOUR) }),
+      title: 'resolves with its risk',
+      series: slow({}, switchAt(10, 1)),
       at: { 15: [] },
       raised: 1,
     },
-    {
-      title: 'resolves when the job has sped up',
-      series: running({ remaining: switchAt(8, 10 * HOUR, HOUR) }),
-      at: { 29: [] },
-      raised: 1,
-    },
-    quiet('for a job that fits', running({ remaining: HOUR })),
-    quiet('for a brief spike of the ETA', running({ remaining: switchAt(4, 20 * HOUR, HOUR) })),
-    quiet('for a suspended job', running({ ...SLOW, state: 'suspended' })),
-    quiet('for a job without a limit', running({ ...SLOW, limit: () => undefined })),
+    quiet('for an ETA past the limit that is no risk', running(SLOW)),
+    quiet('for another risk', [...running(SLOW), risk('memory')]),
+    quiet('for a job that is only near its limit', [
+      ...running({ ...LATE, remaining: MINUTE, source: 'log' }),
+      riskFrom(6, 'time'),
+    ]),
   ],
   SlurmJobNearTimeLimit: [
-    fires('fires at 90% without an ETA', running(LATE), 6, NEAR),
-    fires('does not trust an ETA from a log', running({ ...LATE, remaining: MINUTE, source: 'log' }), 6, NEAR),
-    fires('fires when the ETA is past the limit', running({ ...LATE, remaining: 2 * HOUR }), 6, NEAR),
+    { ...fires('fires as soon as the risk is raised', [...running(LATE), riskFrom(6, 'time')], 6, NEAR), alone: true },
+    fires(
+      'fires at 90% for a job that was already too slow',
+      [...running({ age: LATE.age - MINUTE, remaining: 2 * HOUR }), risk('time')],
+      6,
+      ofJob('warning', `has 1h left of its 10h. ${NEAR_ADVICE}`),
+    ),
     fires(
       'is informational for a resumable job',
-      running({ ...LATE, infos: RESUMABLE }),
+      [...running({ ...LATE, infos: RESUMABLE }), riskFrom(6, 'time', 'info')],
       6,
       ofJob('info', `has 59m left of its 10h. ${ROUTINE}`),
     ),
-    fires(
-      "fires although another job's mount hangs",
-      [
-        ...running({ ...LATE, remaining: 2 * HOUR }),
-        job('progress_stalled_seconds', 0),
-        exporter('progress_hung_reads', 1),
-      ],
-      6,
-      NEAR,
-    ),
-    quiet('early in the job', running()),
-    quiet('when the ETA says that it will finish', running({ ...LATE, remaining: MINUTE })),
-    quiet('when such an ETA has just gone', running({ ...LATE, remaining: switchAt(3, MINUTE) })),
+    {
+      title: 'keeps its severity over a restart',
+      series: restartedAt(10, [...running({ age: 9 * HOUR }), risk('time', withGap(10, 17), 'info')]),
+      at: { 16: [ofJob('info', `has 44m left of its 10h. ${ROUTINE}`)] },
+      raised: 1,
+    },
+    quiet('at 90% without a risk', running(LATE)),
   ],
   SlurmJobOverTimeLimit: [
     {
       ...fires(
         'fires in the grace period',
-        running({ age: 10 * HOUR, remaining: HOUR }),
+        [...running({ age: 10 * HOUR, remaining: HOUR }), risk('time')],
         3,
         ofJob(
           'warning',
@@ -162,15 +196,15 @@ export const TIME_CASES: Cases = {
     },
     fires(
       'is informational for a resumable job',
-      running({ age: 10 * HOUR, infos: RESUMABLE }),
+      [...running({ age: 10 * HOUR, infos: RESUMABLE }), risk('time', 1, 'info')],
       3,
       ofJob('info', `is 3m past its limit of 10h. ${ROUTINE}`),
     ),
     quiet(
       'within the minute that any job can exceed',
-      retimed(running({ age: 10 * HOUR + MINUTE }), () => 0),
+      retimed([...running({ age: 10 * HOUR + MINUTE }), risk('time')], () => 0),
     ),
-    quiet('while a killed job is completing', running({ age: 11 * HOUR, state: 'completing' })),
+    quiet('without a risk, as while a killed job is completing', running({ age: 11 * HOUR, state: 'completing' })),
   ],
   SlurmJobTimedOut: [
     fires(
