@@ -6,7 +6,9 @@ import { sstat } from './sstat.js';
 
 function scontrol(demo: Demo): string[] {
   return [
+    'AccountingStorageTRES   = cpu,mem,node,gres/gpu\n',
     'ClusterName             = simulated-demo\n',
+    'GresTypes               = gpu\n',
     'JobAcctGatherType       = jobacct_gather/linux\n',
     'JobAcctGatherParams     = UsePss,OverMemoryKill\n',
     `SlurmUser               = demo(${demo.uid})\n`,

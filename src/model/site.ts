@@ -11,6 +11,12 @@ export interface Site {
   readonly slurmUid: number | undefined;
   readonly memoryAccounting: MemoryAccounting;
   readonly memoryEnforced: 'true' | 'false' | 'unknown';
+  /** Slurm kills a job by the reading that sstat shows, however inflated that is (OverMemoryKill). */
+  readonly killsOnReading: boolean;
+  /** Jobs can ask for GPUs (`gpu` in GresTypes). */
+  readonly hasGpus: boolean;
+  /** A job's resources list all its GPUs (`gres/gpu` in AccountingStorageTRES), so that none listed means none. */
+  readonly tracksGpus: boolean;
   /** Users see only their own jobs. */
   readonly privateJobs: boolean;
   /** Seconds between memory samples, unless a job sets its own; 0 for none while it runs. */

@@ -6,6 +6,8 @@ import { RowSplitter } from './rows.js';
 
 const MAX_LINES = 10_000;
 
+type Settings = ReadonlyMap<string, string>;
+
 function memoryAccounting(plugin: string | undefined, parameters: string): MemoryAccounting {
   if (plugin === undefined) return 'unknown';
   if (plugin.includes('cgroup')) return /no_file_cache/i.test(parameters) ? 'cgroup_no_file_cache' : 'cgroup';
@@ -14,8 +16,17 @@ function memoryAccounting(plugin: string | undefined, parameters: string): Memor
   return /NoShare/i.test(parameters) ? 'rss_no_shared' : 'rss';
 }
 
-function memoryEnforced(settings: ReadonlyMap<string, string>): Site['memoryEnforced'] {
-  if (/(?<!No)OverMemoryKill/i.test(settings.get('JobAcctGatherParams') ?? '')) return 'true';
+function killsOnReading(settings: Settings): boolean {
+  return /(?<!No)OverMemoryKill/i.test(settings.get('JobAcctGatherParams') ?? '');
+}
+
+/** Whether a setting's comma-separated list has the entry. */
+function lists(settings: Settings, key: string, entry: string): boolean {
+  return (settings.get(key) ?? '').toLowerCase().split(',').includes(entry);
+}
+
+function memoryEnforced(settings: Settings): Site['memoryEnforced'] {
+  if (killsOnReading(settings)) return 'true';
   if (!settings.has('TaskPlugin')) return 'unknown';
   if (!settings.get('TaskPlugin')?.includes('cgroup')) return 'false';
   const constrained = settings.get('ConstrainRAMSpace');
@@ -53,6 +64,9 @@ export function siteParser(): OutputParser<Site> {
           settings.get('JobAcctGatherParams') ?? '',
         ),
         memoryEnforced: memoryEnforced(settings),
+        killsOnReading: killsOnReading(settings),
+        hasGpus: lists(settings, 'GresTypes', 'gpu'),
+        tracksGpus: lists(settings, 'AccountingStorageTRES', 'gres/gpu'),
         privateJobs: /\bjobs\b/.test(settings.get('PrivateData') ?? ''),
         samplingInterval: samplingInterval(settings.get('JobAcctGatherFrequency') ?? ''),
       };

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { loadConfig } from '../../src/cli/settings.js';
 import { followLog } from '../../src/progress/logs/follow.js';
-import { logPaths } from '../../src/progress/sources/log.js';
+import { logPaths } from '../../src/progress/sources/log-paths.js';
 import { job } from '../support/squeue-rows.js';
 import { watchedJob } from '../support/watched-job.js';
 

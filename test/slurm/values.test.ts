@@ -119,3 +119,15 @@ test.each([
   parser.write(Buffer.from(`SLURM_VERSION = 23.11.4\nSlurmUser = slurm(450)\n${text}\n`));
   expect(parser.end('')).toMatchObject({ version: '23.11.4', slurmUid: 450, memoryAccounting, memoryEnforced });
 });
+
+test.each([
+  ['GresTypes = (null)\nAccountingStorageTRES = cpu,mem', { hasGpus: false, tracksGpus: false, killsOnReading: false }],
+  ['GresTypes = mps,gpu\nAccountingStorageTRES = cpu,gres/gpu,gres/gpumem', { hasGpus: true, tracksGpus: true }],
+  ['GresTypes = gpu\nAccountingStorageTRES = cpu,gres/gpu:a100,gres/gpumem', { hasGpus: true, tracksGpus: false }],
+  ['JobAcctGatherParams = UsePss,OverMemoryKill', { killsOnReading: true }],
+  ['JobAcctGatherParams = NoOverMemoryKill', { killsOnReading: false }],
+])('the site with %j', (text, facts) => {
+  const parser = siteParser();
+  parser.write(Buffer.from(`SLURM_VERSION = 23.11.4\n${text}\n`));
+  expect(parser.end('')).toMatchObject(facts);
+});
