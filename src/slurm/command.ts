@@ -1,7 +1,9 @@
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { execa } from 'execa';
 import { codeOf, messageOf } from '../util/errors.js';
 import {
   type CommandName,
@@ -73,6 +75,23 @@ export function isOnPath(command: CommandName): boolean {
   });
 }
 
+/**
+ * In a process group of its own, because many sites wrap the commands in scripts whose children must end too.
+ * Not through execa, which leaves an uncaught error behind when no descriptor is free.
+ */
+function spawnGroup(
+  file: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+): ChildProcessByStdio<null, Readable, Readable> {
+  return spawn(file, args, { env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+}
+
+function startFailure(command: CommandName, error: unknown): SlurmError {
+  if (codeOf(error) === 'ENOENT') return new SlurmError('not_installed', `${command} is not on PATH`);
+  return new SlurmError('failed', `${command} could not be started (${codeOf(error)})`);
+}
+
 function killGroup(pid: number | undefined): void {
   try {
     if (pid !== undefined) process.kill(-pid, 'SIGKILL');
@@ -96,17 +115,11 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
       throw new SlurmError('failed', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
     }
     const [file = command, ...rest] = [...(options.prefix ?? []), command, ...args];
-    // A process group of its own, because many sites wrap the commands in scripts whose children must end too.
-    const child = execa(file, rest, {
-      env,
-      extendEnv: false,
-      stdin: 'ignore',
-      buffer: false,
-      reject: false,
-      detached: true,
-    });
+    const child = spawnGroup(file, rest, env);
+    // Without a pid it has not started, and has no streams. The cause comes as an event.
+    if (child.pid === undefined) throw startFailure(command, (await once(child, 'error'))[0]);
     countRunning(command, 1);
-    void child.finally(() => countRunning(command, -1));
+    const closed = once(child, 'close').finally(() => countRunning(command, -1));
     let stderr = '';
 
     const finish = async (): Promise<void> => {
@@ -129,20 +142,17 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
           }
         }
       })();
-      const exit = child.then(async (result) => {
-        if (codeOf(result) === 'ENOENT') throw new SlurmError('not_installed', `${command} is not on PATH`);
-        if (!result.failed) return;
+      const exit = closed.then(async () => {
+        if (child.exitCode === 0) return;
         await listening;
-        const how = result.signal
-          ? `was killed by ${result.signal}`
-          : `failed (${result.code ?? `exit code ${result.exitCode}`})`;
+        const how = child.signalCode ? `was killed by ${child.signalCode}` : `failed (exit code ${child.exitCode})`;
         throw commandFailure(command, stderr, how);
       });
       await Promise.all([exit, parsing, listening]);
       if (CRASH_MESSAGE.test(stderr)) throw commandFailure(command, stderr, 'died');
     };
 
-    // Not execa's own timeout, which waits for the process to end: one in uninterruptible sleep never does.
+    // The timeout does not wait for the process to end: one in uninterruptible sleep never does.
     let timer: NodeJS.Timeout | undefined;
     let onAbort = (): void => {};
     const interrupted = new Promise<never>((_, reject) => {

@@ -1,15 +1,25 @@
-import { type Logger, pino } from 'pino';
+import { type DestinationStream, type Logger, pino } from 'pino';
+import { LogOutput } from './log-output.js';
 
 export type { Logger };
 
+async function prettified(output: DestinationStream): Promise<DestinationStream> {
+  const { prettyFactory } = await import('pino-pretty');
+  const prettify = prettyFactory({
+    singleLine: true,
+    colorize: process.stderr.isTTY === true && !process.env.NO_COLOR,
+  });
+  return { write: (line) => output.write(prettify(line)) };
+}
+
 export async function createLogger(level: string, format: 'json' | 'pretty' | undefined): Promise<Logger> {
   const options = { level, base: null, formatters: { level: (label: string) => ({ level: label }) } };
-  if ((format ?? (process.stderr.isTTY ? 'pretty' : 'json')) === 'json') {
-    return pino({ ...options, timestamp: pino.stdTimeFunctions.isoTime }, pino.destination({ fd: 2, sync: true }));
-  }
-  const { default: pretty } = await import('pino-pretty');
-  const colorize = process.stderr.isTTY === true && !process.env.NO_COLOR;
-  return pino(options, pretty({ destination: 2, sync: true, singleLine: true, colorize }));
+  const output = new LogOutput((lines) => log.error({ lines }, 'some lines of this log could not be written'));
+  const isJson = (format ?? (process.stderr.isTTY ? 'pretty' : 'json')) === 'json';
+  const log: Logger = isJson
+    ? pino({ ...options, timestamp: pino.stdTimeFunctions.isoTime }, output)
+    : pino(options, await prettified(output));
+  return log;
 }
 
 const REMEMBERED_KEYS = 1000;
