@@ -6,6 +6,7 @@ import { Telemetry } from '../prometheus/telemetry.js';
 import type { Deps } from '../runtime/collector.js';
 import { SiteCache } from '../runtime/site-cache.js';
 import { prepareStateDirectory } from '../runtime/state-file.js';
+import { lockStateDirectory } from '../runtime/state-lock.js';
 import { Store } from '../runtime/store.js';
 import { createSlurmClient } from '../slurm/client.js';
 import { type CommandName, createCommandRunner, isOnPath, type RunCommand } from '../slurm/command.js';
@@ -41,7 +42,10 @@ export async function openSession(config: FullConfig, stop: AbortSignal, role: '
   );
   // The simulated cluster keeps apart, so that trying the demo cannot cost a real exporter its state.
   const directory = config['state.dir'] && join(config['state.dir'], config.demo ? 'demo' : '');
-  if (directory && isDaemon) await prepareStateDirectory(directory);
+  if (directory && isDaemon) {
+    await prepareStateDirectory(directory);
+    lockStateDirectory(directory, log);
+  }
   const simulator = config.demo ? await import('../demo/start.js') : undefined;
   const demo = await simulator?.startDemo(await simulator.createDemo(config['demo.jobs']));
   const telemetry = new Telemetry();
