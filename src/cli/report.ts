@@ -1,5 +1,6 @@
 import type { FullConfig } from '../collectors/index.js';
 import { describeScope, isPrivileged, resolveScope } from '../config/scope.js';
+import { expandHome } from '../config/values.js';
 import type { FinishedJob } from '../model/finished-job.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
 import { parseRange } from '../report/dates.js';
@@ -72,7 +73,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
     width: (isStandardOutput(output) && process.stdout.isTTY && process.stdout.columns) || Infinity,
     samplingInterval: site?.samplingInterval ?? DEFAULT_SAMPLING_INTERVAL,
   });
-  await writeOutput(output, pieces, stop);
+  await writeOutput(expandHome(output), pieces, stop);
 
   if (config.demo && (format === 'csv' || format === 'json')) say('note: these jobs are SIMULATED (--demo)');
   if (found === 0 && (format !== 'table' || !isStandardOutput(output))) say(`note: no ${scope} ended in this range`);

@@ -1,8 +1,19 @@
 import { count, MANY, type Setting, type Settings, time, type ValuesOf } from './setting.js';
-import { daemonUrl, durationOrZero, listenAddress, names, oneOf, path, toggle, urlPath } from './values.js';
+import {
+  accountNames,
+  daemonUrl,
+  durationOrZero,
+  hostNames,
+  listenAddress,
+  names,
+  oneOf,
+  path,
+  toggle,
+  urlPath,
+} from './values.js';
 
-function filter(noun: string): Setting<string[]> {
-  return { schema: names, placeholder: 'list', repeatable: true, help: `Only jobs of these ${noun}, comma-separated` };
+function filter(noun: string, schema = names): Setting<string[]> {
+  return { schema, placeholder: 'list', repeatable: true, help: `Only jobs of these ${noun}, comma-separated` };
 }
 
 /** The settings that belong to no collector. */
@@ -15,6 +26,12 @@ export const SETTINGS = {
     default: '127.0.0.1:10341',
     help: 'Where to serve; :10341 means every interface',
   },
+  'web.allowed-hosts': {
+    schema: hostNames,
+    placeholder: 'list',
+    repeatable: true,
+    help: "Further host names to answer to, such as a reverse proxy's; * for any",
+  },
   'web.telemetry-path': { schema: urlPath, placeholder: 'path', default: '/metrics', help: 'URL path of the metrics' },
   'web.config.file': {
     schema: path,
@@ -23,7 +40,7 @@ export const SETTINGS = {
   },
 
   'slurm.user': filter('users'),
-  'slurm.account': filter('accounts'),
+  'slurm.account': filter('accounts', accountNames),
   'slurm.partition': filter('partitions'),
   all: { schema: toggle, help: "Every user's jobs, not only your own; on for root and SlurmUser" },
   'slurm.timeout': time('30s', 'Time limit of each Slurm command'),

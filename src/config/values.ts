@@ -1,3 +1,4 @@
+import { homedir, userInfo } from 'node:os';
 import { z } from 'zod';
 
 // Each schema takes what YAML gives as well as the text of a flag or a variable.
@@ -55,7 +56,24 @@ export function oneOf<const T extends string>(...choices: T[]): z.ZodType<T> {
   return parsed(`one of ${choices.join(', ')}`, (text) => choices.find((choice) => choice === text.toLowerCase()));
 }
 
-export const path: z.ZodType<string> = parsed('a path', (text) => text || undefined);
+/** A shell does this only for a word of its own: not in a file, a unit or `--flag=~/x`. */
+export function expandHome(path: string): string {
+  return path.replace(/^~([^/]*)/, (written, user) => {
+    try {
+      return user === '' || user === userInfo().username ? homedir() : written;
+    } catch {
+      // Containers often run under a uid that has neither a name nor a home.
+      return written;
+    }
+  });
+}
+
+const OTHER_HOME = /^~([\w-]*$|[^/]*\/)/;
+
+export const path: z.ZodType<string> = parsed('a path, in which ~ can stand only for your own home', (text) => {
+  const expanded = expandHome(text);
+  return expanded === '' || OTHER_HOME.test(expanded) ? undefined : expanded;
+});
 
 export const urlPath: z.ZodType<string> = parsed(
   'a URL path such as /metrics, other than /, /-/… and /api/…',
@@ -90,10 +108,22 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.preprocess((input) => (Array.isArray(input) ? input : [input]), z.array(item));
 }
 
-/** Slurm names, as a comma list, a YAML list, or a flag given several times. */
-export const names: z.ZodType<string[]> = listOf(
-  parsed('a comma-separated list of names', (text) => {
-    const list = text.split(',').map((name) => name.trim());
-    return list.every((name) => /^[^\s\p{Cc}-][^\s\p{Cc}]*$/u.test(name)) ? list : undefined;
-  }),
-).transform((lists) => [...new Set(lists.flat())]);
+/** A comma list, a YAML list, or a flag given several times. */
+function commaList(expected: string, item: RegExp): z.ZodType<string[]> {
+  return listOf(
+    parsed(expected, (text) => {
+      const list = text.split(',').map((name) => name.trim());
+      return list.every((name) => item.test(name)) ? list : undefined;
+    }),
+  ).transform((lists) => [...new Set(lists.flat())]);
+}
+
+const NAME_LIST = 'a comma-separated list of names';
+export const names: z.ZodType<string[]> = commaList(NAME_LIST, /^[^\s\p{Cc}-][^\s\p{Cc}]*$/u);
+/** Slurm allows spaces in these. */
+export const accountNames: z.ZodType<string[]> = commaList(NAME_LIST, /^[^\p{Cc}-]\P{Cc}*$/u);
+
+export const hostNames: z.ZodType<string[]> = commaList(
+  'a comma-separated list of host names without scheme or port, such as hpc.example.org, or * for any',
+  /^(\*|[\w-]+(\.[\w-]+)*)$/,
+);

@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { constants, fstatSync, type Stats, writeFileSync } from 'node:fs';
 import { access, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { isatty } from 'node:tty';
 import { codeOf, messageOf, UserError } from '../util/errors.js';
+import { printable } from '../util/text.js';
 
 /** The other end of the pipe was closed, as by `head`. */
 export class ReaderLeft extends Error {}
@@ -28,13 +30,21 @@ async function* batches(pieces: AsyncIterable<string>, signal: AbortSignal): Asy
   yield batch;
 }
 
+/** CSV keeps a job's name as it is, with any escape codes, which a terminal would obey. */
+function suitedTo(descriptor: number, text: string): string {
+  return isatty(descriptor) ? text.split(/\r?\n/).map(printable).join('\n') : text;
+}
+
 async function toStandardOutput(texts: AsyncIterable<string>): Promise<void> {
   const kind = fstatSync(1);
   const isStream = process.stdout.isTTY || kind.isFIFO() || kind.isSocket();
   for await (const text of texts) {
     // process.stdout would turn a full disk into an uncaught error.
     if (!isStream) writeFileSync(1, text);
-    else await new Promise<void>((done, fail) => process.stdout.write(text, (error) => (error ? fail(error) : done())));
+    else
+      await new Promise<void>((done, fail) =>
+        process.stdout.write(suitedTo(1, text), (error) => (error ? fail(error) : done())),
+      );
     // A terminal takes writes synchronously, and signals are seen only between turns of the event loop.
     await new Promise(setImmediate);
   }
@@ -43,7 +53,7 @@ async function toStandardOutput(texts: AsyncIterable<string>): Promise<void> {
 async function toDevice(path: string, texts: AsyncIterable<string>): Promise<void> {
   const file = await open(path, 'a');
   try {
-    for await (const text of texts) await file.writeFile(text);
+    for await (const text of texts) await file.writeFile(suitedTo(file.fd, text));
   } finally {
     await file.close();
   }

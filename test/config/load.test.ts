@@ -1,3 +1,4 @@
+import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -105,4 +106,26 @@ describe('scope', () => {
   ])('uid %d with %j', (uid, flags, scope) => {
     expect(describeScope(resolveScope(loadConfig(flags, {}), { uid, name: 'user1' }, { slurmUid: 450 }))).toBe(scope);
   });
+});
+
+test('an account may hold a space', () => {
+  expect(load('', { 'slurm.account': 'deep lab, b' })['slurm.account']).toEqual(['deep lab', 'b']);
+});
+
+test('~ is the home directory in every path', () => {
+  const home = homedir();
+  const yaml = `
+state.dir: ~/state
+web.config.file: ~${userInfo().username}/web.yml
+progress.file: [~/%j, a/~/b, ~%j.txt]
+experiments.stores: [{uri: "mongodb://db/?tlsCAFile=~/ca.pem", database: a, collection: b, password-file: ~/secret}]`;
+  expect(load(yaml)).toMatchObject({
+    'state.dir': `${home}/state`,
+    'web.config.file': `${home}/web.yml`,
+    'progress.file': [`${home}/%j`, 'a/~/b', '~%j.txt'],
+    'experiments.stores': [
+      { uri: `mongodb://db/?tlsCAFile=${encodeURIComponent(home)}/ca.pem`, 'password-file': `${home}/secret` },
+    ],
+  });
+  expect(load('state.dir: ~somebody-else/state')).toMatch(/~ can stand only for your own home/);
 });

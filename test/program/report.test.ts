@@ -28,6 +28,15 @@ test('the table is marked as simulated, and ends with suggestions', async () => 
   expect(stderr).toBe('');
 });
 
+test.each(['-', '/dev/tty'])('CSV to a terminal, through %s, carries no escape codes', async (output) => {
+  const module = new URL('../../dist/report/output.js', import.meta.url);
+  const code = `const { writeOutput } = await import('${module}');
+    await writeOutput('${output}', ['1,"a\\x1b[2J\\x9b\\rb"\\r\\n'], new AbortController().signal);`;
+  const env = { NODE: process.execPath, CODE: code };
+  const { stdout } = await execa('script', ['-qec', '"$NODE" --input-type=module -e "$CODE"', '/dev/null'], { env });
+  expect(stdout).toBe('1,"a\ufffd[2J\ufffd b"');
+});
+
 test('the extension picks the format, filters apply, and a link and mode are kept', async () => {
   const [link, target] = ['link.json', 'target'].map((name) => join(scratch(), name));
   writeFileSync(target, 'earlier', { mode: 0o600 });

@@ -1,17 +1,26 @@
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { type Settings, time } from '../../config/setting.js';
+import { expandHome } from '../../config/values.js';
 
 const KEYS = 'uri, database and collection, and perhaps username with password-file or password-env';
 const name = z.string().min(1);
 
+/** The options of a URI that name files, such as tlsCAFile. */
+function expandHomeInOptions(uri: string): string {
+  return uri.replace(/(?<=[?&]tls\w+File=)~(?=\/|%2F)/gi, () => encodeURIComponent(expandHome('~')));
+}
+
 const STORE = z
   .strictObject({
-    uri: z.string().regex(/^mongodb(\+srv)?:\/\/\S+$/),
+    uri: z
+      .string()
+      .regex(/^mongodb(\+srv)?:\/\/\S+$/)
+      .transform(expandHomeInOptions),
     database: name,
     collection: name,
     username: name.optional(),
-    'password-file': name.optional(),
+    'password-file': name.transform(expandHome).optional(),
     /** The name of the variable that holds the password. */
     'password-env': name.optional(),
   })
