@@ -8,6 +8,9 @@ services:
     build:
       context: ../..
     command: [--demo]
+    environment:
+      # The container listens on every interface, where Host headers are checked only once this is set.
+      SLURM_EXPORTER_WEB_ALLOWED_HOSTS: exporter
     ports: ["127.0.0.1:10341:10341"]
     read_only: true
     # The simulated jobs write their files there.

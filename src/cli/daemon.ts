@@ -25,11 +25,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
     for (const { job, risk, status } of changes) log.debug({ job: job.id, ...risk, status }, 'a verdict changed');
   });
   const exposition = new Exposition({ ...session, assessor }, () => runner.statuses);
-  let isReady = !config['collector.jobs'];
-  const refresh = async (): Promise<void> => {
-    await exposition.refresh();
-    isReady ||= exposition.shown?.jobs !== undefined;
-  };
+  const refresh = (): Promise<void> => exposition.refresh();
   telemetry.addProcessMetrics();
   await refresh();
 
@@ -40,11 +36,11 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
     page: await renderPage(telemetryPath),
     metrics: () => exposition.body,
     jobs: () => api.body(),
-    isReady: () => isReady,
+    isReady: () => exposition.hasShownJobs || !config['collector.jobs'],
   });
   const policyFile = config['web.config.file'];
   const policy = policyFile ? await loadPolicy(policyFile) : OPEN_POLICY;
-  const server = await serve(config['web.listen-address'], policy, routes);
+  const server = await serve(config, policy, routes, session.warnings);
   if (policyFile) watchPolicy(policyFile, policy, log, server.adopt);
   log.info(
     {

@@ -19,8 +19,10 @@ interface ExpositionContext extends Pick<Deps, 'telemetry' | 'warnings'> {
 /** Keeps the answer to a scrape ready. It renders when data changes, never when it is scraped. */
 export class Exposition {
   body: Body = EMPTY_PART;
+  /** Whether `body` has ever held a job list. */
+  hasShownJobs = false;
   /** The snapshot that `body` shows. */
-  shown: Snapshot | undefined;
+  #shown: Snapshot | undefined;
   readonly #context: ExpositionContext;
   readonly #statuses: () => readonly CollectorStatus[];
   #snapshotPart: Part = EMPTY_PART;
@@ -54,11 +56,12 @@ export class Exposition {
     const { snapshot } = this.#context.store;
     // Taken with the snapshot, so that no success is shown before the data that it brought.
     const statuses = this.#statuses().filter(({ state }) => state !== 'unsupported');
-    if (snapshot !== this.shown) this.#snapshotPart = await append(EMPTY_PART, ...(await this.#sectionsOf(snapshot)));
+    if (snapshot !== this.#shown) this.#snapshotPart = await append(EMPTY_PART, ...(await this.#sectionsOf(snapshot)));
     const own = [...(await writeTable(EXPORTER_TABLE, [snapshot])), ...(await writeTable(COLLECTOR_TABLE, statuses))];
     own.push(Buffer.from(await this.#context.telemetry.registry.metrics()));
     this.body = await finish(this.#snapshotPart, own);
-    this.shown = snapshot;
+    this.#shown = snapshot;
+    this.hasShownJobs ||= snapshot.jobs !== undefined;
   }
 
   async #sectionsOf(snapshot: Snapshot): Promise<Section[]> {

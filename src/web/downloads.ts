@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import type { Body } from '../prometheus/body.js';
 import { getOrCreate } from '../util/collections.js';
+import { cutOff } from './connections.js';
 
 const MAX_RENDERINGS = 4;
 
@@ -18,7 +19,7 @@ export class Downloads {
     for (const [oldest, late] of this.#byRendering) {
       if (this.#byRendering.size <= MAX_RENDERINGS) break;
       this.#byRendering.delete(oldest);
-      for (const each of late) each.destroy();
+      for (const each of late) cutOff(each.req.socket);
     }
   }
 }

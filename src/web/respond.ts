@@ -25,13 +25,18 @@ export function sendText(response: ServerResponse, status: number, text: string)
   response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
 }
 
+export function bytesToSend(request: IncomingMessage, body: Body): number {
+  const chunks = acceptsGzip(request.headers['accept-encoding']) ? body.gzipped : body.plain;
+  return chunks.reduce((bytes, chunk) => bytes + chunk.length, 0);
+}
+
 /** Every client is handed the same buffers, so a slow one costs no copy. */
 export function sendBody(request: IncomingMessage, response: ServerResponse, contentType: string, body: Body): void {
   const gzip = acceptsGzip(request.headers['accept-encoding']);
   const chunks = gzip ? body.gzipped : body.plain;
   response.writeHead(200, {
     'Content-Type': contentType,
-    'Content-Length': chunks.reduce((bytes, chunk) => bytes + chunk.length, 0),
+    'Content-Length': bytesToSend(request, body),
     Vary: 'Accept-Encoding',
     ...(gzip && { 'Content-Encoding': 'gzip' }),
   });

@@ -1,7 +1,8 @@
 import type { RequestListener, ServerResponse } from 'node:http';
 import type { Body } from '../prometheus/body.js';
 import { Downloads } from './downloads.js';
-import { sendBody, sendText } from './respond.js';
+import { bytesToSend, sendBody, sendText } from './respond.js';
+import { SendQueues } from './send-queues.js';
 
 export interface Content {
   readonly telemetryPath: string;
@@ -15,11 +16,13 @@ const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
 export function createRoutes(content: Content): RequestListener {
   const downloads = new Downloads();
+  const queues = new SendQueues();
   const send = (response: ServerResponse, contentType: string, body: Body): void => {
     // The client may have hung up while its password was checked or its answer rendered.
     if (response.req.socket.destroyed) return;
     downloads.add(response, body);
-    sendBody(response.req, response, contentType, body);
+    const { req: request } = response;
+    queues.whenThereIsRoom(response, bytesToSend(request, body), () => sendBody(request, response, contentType, body));
   };
   const routes = new Map<string, RequestListener>([
     [content.telemetryPath, (_, response) => send(response, METRICS_TYPE, content.metrics())],

@@ -2,10 +2,12 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { createServer as createTlsServer, Server as TlsServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
-import type { ListenAddress } from '../config/values.js';
+import type { Config } from '../config/settings.js';
 import { codeOf, messageOf, UserError } from '../util/errors.js';
+import type { WarningLog } from '../util/log.js';
 import { Connections } from './connections.js';
 import { guard } from './security/guard.js';
+import { checkHost, isLoopback } from './security/hosts.js';
 import type { Policy } from './security/policy.js';
 
 export interface WebServer {
@@ -30,13 +32,27 @@ function hostAndPort(host: string | undefined, port: number): string {
 }
 
 export async function serve(
-  { host, port }: ListenAddress,
+  config: Pick<Config, 'web.listen-address' | 'web.allowed-hosts'>,
   initial: Policy,
   routes: RequestListener,
+  warnings: WarningLog,
 ): Promise<WebServer> {
+  const { host, port } = config['web.listen-address'];
+  const named = config['web.allowed-hosts'];
   let policy = initial;
+  const allowedHosts = (): string[] | undefined => {
+    // A stranger's page has neither the password nor a name that is in the certificate.
+    const isProtected = policy.tls !== undefined || Object.keys(policy.users).length > 0;
+    if (!named && (isProtected || !isLoopback(bound.address))) return undefined;
+    return [...(named ?? []), ...(host ? [host] : [])];
+  };
   const connections = new Connections();
-  const listener = connections.limit(guard(() => policy, routes));
+  const listener = connections.limit(
+    checkHost(
+      allowedHosts,
+      guard(() => policy, routes),
+    ),
+  );
   const { tls } = initial;
   const limits = { headersTimeout: REQUEST_TIMEOUT_MS, requestTimeout: REQUEST_TIMEOUT_MS };
   const handshake = {
@@ -58,6 +74,7 @@ export async function serve(
       `cannot listen on ${hostAndPort(host, port)}: ${cause}; choose another with --web.listen-address`,
     );
   }
+  server.on('error', ({ message }) => warnings.warn(message, { cause: message }, 'cannot accept a connection'));
   const bound = server.address() as AddressInfo;
   return {
     url: `${tls ? 'https' : 'http'}://${hostAndPort(bound.address, bound.port)}`,

@@ -101,6 +101,12 @@ test.each([
   expect(answers.map(({ status }) => status)).toEqual(expected);
 });
 
+test('without a named CA, no certificate of a private one gets in', async () => {
+  const { directory, ask } = await secured({ client_auth_type: 'RequireAndVerifyClientCert' });
+  const answers = await Promise.all([{}, issue(directory, 'self'), issue(directory, 'own', { ca: 'ca' })].map(ask));
+  expect(answers.map(({ status }) => status)).toEqual(Array(3).fill('cut off'));
+});
+
 test('versions, ciphers and curves hold, and a handshake that never ends does not delay the stop', async () => {
   const cipher = 'TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256';
   const { exporter, ask } = await secured({

@@ -10,8 +10,8 @@ export function fast(interval = '300ms') {
   return ['jobs', 'progress', 'usage', 'accounting'].map((name) => `--collector.${name}.interval=${interval}`);
 }
 
-export function runProgram(args, { main = MAIN, ...options } = {}) {
-  return execa(process.execPath, [main, ...args], { reject: false, ...options });
+export function runProgram(args, { main = MAIN, launcher: [file, ...first] = [process.execPath], ...options } = {}) {
+  return execa(file, [...first, main, ...args], { reject: false, ...options });
 }
 
 export function parseSamples(text) {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { hashSync } from 'bcryptjs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Passwords } from '../../src/web/security/passwords.js';
-import { loadPolicy } from '../../src/web/security/policy.js';
+import { loadPolicy, protectionsOf } from '../../src/web/security/policy.js';
+import { issue } from '../support/certificates.js';
 import { put, scratch } from '../support/scratch.js';
 
 const HASH = hashSync('pa:ss wörd', 4);
@@ -27,7 +28,6 @@ test.each([
   [tls('cipher_suites: [TLS_RSA_WITH_RC4_128_SHA]'), /cipher_suites.0 in .* must be one of/],
   [tls('client_ca: z'), /a client CA alone checks nobody/],
   [tls('client_allowed_sans: [a]'), /anyone can claim/],
-  [tls('client_auth_type: RequireAndVerifyClientCert'), /set client_ca_file/],
   [tls('client_auth_type: RequireAndVerifyClientCert, client_ca: z'), /client CA is not a certificate/],
   [tls(''), /certificate is not in PEM format/],
 ])('%j is refused', async (content, message) => {
@@ -35,6 +35,25 @@ test.each([
   expect(error.message).toMatch(message);
   expect(error.message).not.toContain('hunter2');
 });
+
+test.each([
+  ['RequireClientCert', 'any'],
+  ['""', 'none'],
+  ['VerifyClientCertIfGiven', 'verify-if-given'],
+  ['RequireAndVerifyClientCert', 'verify'],
+])(
+  'client_auth_type %s loads without a CA, is not called a protection, and ~ is the home',
+  async (type, clientAuth) => {
+    const home = scratch();
+    issue(home, 'server');
+    vi.stubEnv('HOME', home);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const policy = await load(
+      `tls_server_config: {cert_file: ~/server.crt, key_file: ~/server.key, client_auth_type: ${type}}`,
+    );
+    expect([policy.tls.clientAuth, protectionsOf(policy)]).toEqual([clientAuth, ['TLS']]);
+  },
+);
 
 test('a byte-order mark and CRLF change nothing', async () => {
   expect((await load(`\ufeffbasic_auth_users:\r\n  007: ${HASH}\r\n`)).users).toEqual({ '007': HASH });

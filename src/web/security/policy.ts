@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { createSecureContext, type SecureContextOptions } from 'node:tls';
+import { expandHome } from '../../config/values.js';
 import { parseYamlMapping, unreadableFile } from '../../config/yaml-file.js';
 import { codeOf, messageOf, UserError } from '../../util/errors.js';
 import { decodeFile } from '../../util/text.js';
@@ -44,7 +45,7 @@ async function loadTls(tls: TlsSection, file: string): Promise<TlsPolicy> {
     const [inline, path] = [tls[name], tls[`${name}_file`]];
     if (inline && path) refuse(`both ${name} and ${name}_file are set; keep one`);
     if (!path) return inline || undefined;
-    return decodeFile(await read(resolve(dirname(file), path))) || refuse(`${path} is empty`);
+    return decodeFile(await read(resolve(dirname(file), expandHome(path)))) || refuse(`${path} is empty`);
   };
   const cert = (await pem('cert')) ?? refuse('cert_file is missing; name the certificate');
   const key = (await pem('key')) ?? refuse("key_file is missing; name the certificate's key");
@@ -54,7 +55,6 @@ async function loadTls(tls: TlsSection, file: string): Promise<TlsPolicy> {
   const demand = 'set client_auth_type: RequireAndVerifyClientCert';
   if (ca && clientAuth === 'none') refuse(`a client CA alone checks nobody; ${demand}`);
   if (allowedSans && clientAuth !== 'verify') refuse(`anyone can claim one of client_allowed_sans; ${demand}`);
-  if (!ca && clientAuth.startsWith('verify')) refuse('client certificates need a CA to be checked; set client_ca_file');
   if (tls.min_version === 'TLSv1.3' && tls.max_version === 'TLSv1.2')
     refuse('min_version is above max_version; swap them');
 
@@ -89,9 +89,11 @@ export async function loadPolicy(file: string): Promise<Policy> {
 }
 
 export function protectionsOf({ tls, users }: Policy): string[] {
+  // Without a CA of its own, the public ones are trusted, and they issue certificates to anyone.
+  const knowsClients = tls?.clientAuth === 'verify' && Boolean(tls.context.ca || tls.allowedSans);
   return [
     ...(tls ? ['TLS'] : []),
-    ...(tls?.clientAuth === 'verify' ? ['client certificates'] : []),
+    ...(knowsClients ? ['client certificates'] : []),
     ...(Object.keys(users).length > 0 ? ['basic auth'] : []),
   ];
 }

@@ -8,6 +8,7 @@ const RELOAD_MS = 2000;
 function needsRestart(before: Policy, after: Policy): string | undefined {
   if (before.tls?.clientAuth !== after.tls?.clientAuth) return 'switching TLS on or off, or changing client_auth_type,';
   // A file that is caught half written must not open the door.
+  if (before.tls?.context.ca && !after.tls?.context.ca) return 'removing the client CA';
   const isOpened = Object.keys(before.users).length > 0 && Object.keys(after.users).length === 0;
   return isOpened ? 'removing the last user' : undefined;
 }
