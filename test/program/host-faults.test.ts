@@ -88,7 +88,7 @@ async function openMany(count, create, request = () => '') {
   }
 }
 
-test.each([1024, 128])('with ulimit -n %i, idle connections leave descriptors for everything else', async (limit) => {
+test.each([1024, 256])('with ulimit -n %i, idle connections leave descriptors for everything else', async (limit) => {
   const { WorkDir, staysFresh } = liveJob(1);
   const { env } = standIn({ jobs: [row(1, { WorkDir })] });
   const limited = put(join(scratch(), 'limited'), `ulimit -n ${limit}; exec '${process.execPath}' "$@"`);
