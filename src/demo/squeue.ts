@@ -11,6 +11,7 @@ function baseRow(demo: Demo, job: SimulatedJob): Row {
   const tasks = array?.tasks.includes('-') ? `[${array.tasks}]` : array?.tasks;
   return {
     JobID: rawId,
+    SLUID: '',
     JobArrayID: array ? `${array.id}_${tasks}` : rawId,
     ArrayJobID: array?.id ?? rawId,
     ArrayTaskID: array?.tasks ?? 'N/A',
@@ -32,9 +33,13 @@ function baseRow(demo: Demo, job: SimulatedJob): Row {
     TimeLimit: slurmDuration(story.limit),
     NumNodes: story.nodes ?? 1,
     NumCPUs: story.cpus,
+    NumTasks: story.nodes ?? 1,
+    Sockets: '*',
     'tres-alloc': allocatedTres(story),
     'tres-per-node': story.gpus ? `gres/gpu:a100:${story.gpus}` : 'N/A',
     'tres-per-job': 'N/A',
+    'tres-per-socket': 'N/A',
+    'tres-per-task': 'N/A',
     NodeList: '',
     BatchHost: 'n/a',
     WorkDir: workDir,

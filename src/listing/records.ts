@@ -32,7 +32,7 @@ export function recordOf({ job, progress, forecast, usage, experiment, resumable
     restarts: job.restarts ?? null,
     nodes: job.nodes ?? null,
     cpus: job.cpus ?? null,
-    gpus: job.gpus,
+    gpus: job.gpus ?? null,
     submit_timestamp_seconds: job.submitTime ?? null,
     start_timestamp_seconds: isPending ? null : (job.startTime ?? null),
     expected_start_timestamp_seconds: isPending ? (job.startTime ?? null) : null,

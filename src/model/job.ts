@@ -24,6 +24,8 @@ export interface Job {
   readonly id: string;
   /** The number that sstat and `%j` use. */
   readonly rawId: number;
+  /** The id that Slurm has from 25.11 on, which `%S` uses. */
+  readonly sluid: string | undefined;
   /** Differs for each run of a requeued job, and for an id that is used again. */
   readonly attempt: AttemptKey;
   /** The job's own number outside an array. */
@@ -42,7 +44,7 @@ export interface Job {
   /** In lower case. */
   readonly state: string;
   readonly phase: Phase;
-  /** Slurm's code word, or `Other`. */
+  /** Slurm's code word, or `Other`. A comma list where an array's pending tasks wait for different reasons. */
   readonly reason: string;
   readonly priority: number | undefined;
   readonly restarts: number | undefined;
@@ -54,7 +56,7 @@ export interface Job {
   readonly timeLimit: number | undefined;
   readonly nodes: number | undefined;
   readonly cpus: number | undefined;
-  readonly gpus: number;
+  readonly gpus: number | undefined;
   readonly memory: number | undefined;
   readonly nodeList: string;
   readonly batchHost: string;
@@ -83,12 +85,6 @@ const PHASE_OF_STATE = new Map<string, Phase>(
 /** A flag replaces the base state, and each release adds flags. An unknown one is judged by whether the job has nodes. */
 export function phaseOf(state: string, hasNodes: boolean): Phase {
   return PHASE_OF_STATE.get(state) ?? (hasNodes ? 'running' : 'pending');
-}
-
-/** `ReqNodeNotAvail, UnavailableNodes:d[001-032]` gives its first word; a sentence gives `Other`. */
-export function reasonCode(reason: string): string {
-  if (reason === '') return 'None';
-  return /^[A-Z][A-Za-z0-9]{0,63}(?=$|[,:])/.exec(reason)?.[0] ?? 'Other';
 }
 
 /** A job that is pending in several partitions counts in the first. */

@@ -5,6 +5,7 @@ export const OUTCOMES = {
   not_permitted: "not permitted; run the exporter as the job's owner or as root",
   not_owner: "not the owner's: it belongs to another user",
   not_regular: 'not a regular file',
+  path_too_long: 'its path would be longer than the 4,095 bytes that Linux allows',
   too_large: 'larger than the size limit',
   leftover: 'left over from before this attempt started',
   incomplete: 'empty or half written',

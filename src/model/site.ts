@@ -1,7 +1,4 @@
-/**
- * How memory is measured. `rss` counts shared pages once per process and `cgroup` may include the page cache,
- * so both can read higher than what would get a job killed.
- */
+/** How memory is measured. */
 export type MemoryAccounting = 'none' | 'rss' | 'rss_no_shared' | 'pss' | 'cgroup' | 'cgroup_no_file_cache' | 'unknown';
 
 /** What `scontrol show config` says about the cluster. */
@@ -10,6 +7,8 @@ export interface Site {
   readonly clusterName: string;
   readonly slurmUid: number | undefined;
   readonly memoryAccounting: MemoryAccounting;
+  /** What can make a reading higher than the memory that the job needs. */
+  readonly inflatedBy: 'shared_pages' | 'page_cache' | undefined;
   readonly memoryEnforced: 'true' | 'false' | 'unknown';
   /** Slurm kills a job by the reading that sstat shows, however inflated that is (OverMemoryKill). */
   readonly killsOnReading: boolean;

@@ -73,9 +73,12 @@ const CAUSES: readonly (readonly [pattern: RegExp, kind: SlurmErrorKind, onlyFor
   [/Problem talking to the database|persistent connection|Connection refused|slurmdbd/, 'unreachable'],
 ];
 
+/** Older releases say this of SLUID in every call, so it is never why one failed. */
+const UNKNOWN_FIELD = /^.*Invalid job format specification: SLUID\n/m;
+
 /** The last line of standard error, fit for a log line or a terminal. */
 export function lastLine(stderr: string): string {
-  return printable(cut(stderr.trim().split('\n').at(-1) ?? '', 300));
+  return printable(cut(stderr.replace(UNKNOWN_FIELD, '').trim().split('\n').at(-1) ?? '', 300));
 }
 
 function causeOf(command: CommandName, stderr: string): SlurmErrorKind {

@@ -8,12 +8,32 @@ const MAX_LINES = 10_000;
 
 type Settings = ReadonlyMap<string, string>;
 
-function memoryAccounting(plugin: string | undefined, parameters: string): MemoryAccounting {
-  if (plugin === undefined) return 'unknown';
-  if (plugin.includes('cgroup')) return /no_file_cache/i.test(parameters) ? 'cgroup_no_file_cache' : 'cgroup';
-  if (!plugin.includes('linux')) return /none|null/.test(plugin) ? 'none' : 'unknown';
-  if (/UsePss/i.test(parameters)) return 'pss';
-  return /NoShare/i.test(parameters) ? 'rss_no_shared' : 'rss';
+/** Whether the version is that release or a later one. One that cannot be read counts as the newest. */
+export function isAtLeast(version: string, release: string): boolean {
+  return !/^\d/.test(version) || version.localeCompare(release, 'en', { numeric: true }) >= 0;
+}
+
+/** The first release with JobAcctGatherParams=no_file_cache. Earlier ones accept the word and ignore it. */
+export const NO_FILE_CACHE_RELEASE = '25.11.1';
+
+/** Under cgroup v2, Slurm reads memory.current from 23.11 on. With `autodetect`, the nodes may well run v2. */
+function countsPageCache(settings: Settings, version: string): boolean {
+  if (settings.get('CgroupPlugin') === 'cgroup/v1' || !isAtLeast(version, '23.11')) return false;
+  return !lists(settings, 'JobAcctGatherParams', 'no_file_cache') || !isAtLeast(version, NO_FILE_CACHE_RELEASE);
+}
+
+function memoryMeasure(settings: Settings, version: string): Pick<Site, 'memoryAccounting' | 'inflatedBy'> {
+  const plugin = settings.get('JobAcctGatherType') ?? '';
+  const parameters = settings.get('JobAcctGatherParams') ?? '';
+  const exact = (memoryAccounting: MemoryAccounting) => ({ memoryAccounting, inflatedBy: undefined });
+  if (plugin.includes('cgroup')) {
+    if (countsPageCache(settings, version)) return { memoryAccounting: 'cgroup', inflatedBy: 'page_cache' };
+    return exact(/no_file_cache/i.test(parameters) ? 'cgroup_no_file_cache' : 'cgroup');
+  }
+  if (!plugin.includes('linux')) return exact(/none|null/.test(plugin) ? 'none' : 'unknown');
+  if (/UsePss/i.test(parameters)) return exact('pss');
+  if (/NoShare/i.test(parameters)) return exact('rss_no_shared');
+  return { memoryAccounting: 'rss', inflatedBy: 'shared_pages' };
 }
 
 function killsOnReading(settings: Settings): boolean {
@@ -59,10 +79,7 @@ export function siteParser(): OutputParser<Site> {
         version,
         clusterName: settings.get('ClusterName') ?? '',
         slurmUid: slurmUid === undefined ? undefined : Number(slurmUid),
-        memoryAccounting: memoryAccounting(
-          settings.get('JobAcctGatherType'),
-          settings.get('JobAcctGatherParams') ?? '',
-        ),
+        ...memoryMeasure(settings, version),
         memoryEnforced: memoryEnforced(settings),
         killsOnReading: killsOnReading(settings),
         hasGpus: lists(settings, 'GresTypes', 'gpu'),

@@ -1,11 +1,12 @@
-import { attemptKeyOf, type Job, phaseOf, reasonCode } from '../model/job.js';
+import { attemptKeyOf, type Job, phaseOf } from '../model/job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
 import type { OutputParser, RunCommand } from './command.js';
 import { SlurmError } from './error.js';
 import { filterArguments, type JobFilter } from './filter.js';
+import { parseReason } from './reason.js';
 import { type Keep, type OnRejectedRow, RowError, randomDelimiter, textKeeper } from './rows.js';
 import { tableParser } from './table.js';
-import { allocatedGpus, allocatedMemory, parseRequest, requestedGpus } from './tres.js';
+import { allocatedGpus, allocatedMemory, gpusOfRequest, parseRequest } from './tres.js';
 import {
   countArrayTasks,
   optionalText,
@@ -16,9 +17,10 @@ import {
   realTimeLimit,
 } from './values.js';
 
-/** Fields that every release from 21.08 on has. */
+/** Every release from 21.08 on has these, but for SLUID. A release that lacks a field leaves its column empty. */
 export const SQUEUE_FIELDS = [
   'JobID',
+  'SLUID',
   'JobArrayID',
   'ArrayJobID',
   'ArrayTaskID',
@@ -40,9 +42,13 @@ export const SQUEUE_FIELDS = [
   'TimeLimit',
   'NumNodes',
   'NumCPUs',
+  'NumTasks',
+  'Sockets',
   'tres-alloc',
   'tres-per-node',
   'tres-per-job',
+  'tres-per-socket',
+  'tres-per-task',
   'NodeList',
   'BatchHost',
   'WorkDir',
@@ -64,7 +70,23 @@ function rowEnd(delimiter: string): string {
 
 export function squeueArguments(filter: JobFilter, delimiter: string): string[] {
   const format = SQUEUE_FIELDS.map((field) => `${field}:0`).join(`${delimiter},`) + rowEnd(delimiter);
-  return ['--all', '--noconvert', ...filterArguments(filter), '-O', format];
+  // Without --local, a federation with fed_display lists the jobs of all its clusters.
+  return ['--all', '--local', '--noconvert', ...filterArguments(filter), '-O', format];
+}
+
+/** `*`, 0 and Slurm's 32-bit "no value" all mean that the job does not say. */
+function statedCount(text: Bytes): number | undefined {
+  return /^[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined;
+}
+
+/** Where GPUs are not a tracked resource, only the request shows them. */
+function untrackedGpus(raw: (field: SqueueField) => Bytes, nodes: number | undefined): number | undefined {
+  const socketsPerNode = statedCount(raw('Sockets'));
+  return gpusOfRequest(raw('tres-per-job'), [
+    [raw('tres-per-node'), nodes],
+    [raw('tres-per-socket'), nodes && socketsPerNode && nodes * socketsPerNode],
+    [raw('tres-per-task'), statedCount(raw('NumTasks'))],
+  ]);
 }
 
 function parseJob(columns: readonly Bytes[], keep: Keep): Job {
@@ -99,6 +121,7 @@ function parseJob(columns: readonly Bytes[], keep: Keep): Job {
   return {
     id,
     rawId,
+    sluid: /^s[0-9A-Z]{13}$/.test(raw('SLUID')) ? text('SLUID') : undefined,
     attempt: attemptKeyOf(rawId, restarts ?? 0, phase === 'pending' ? 0 : (startTime ?? 0)),
     arrayJobId,
     arrayTaskId,
@@ -113,7 +136,7 @@ function parseJob(columns: readonly Bytes[], keep: Keep): Job {
     qos: text('QOS'),
     state,
     phase,
-    reason: keep(reasonCode(raw('Reason'))),
+    reason: keep(parseReason(raw('Reason'), isShared)),
     priority: integer('PriorityLong'),
     restarts,
     submitTime: integer('SubmitTime') || undefined,
@@ -122,9 +145,7 @@ function parseJob(columns: readonly Bytes[], keep: Keep): Job {
     timeLimit: realTimeLimit(parseSlurmDuration(raw('TimeLimit'))),
     nodes,
     cpus: parseCount(raw('NumCPUs')),
-    // Where GPUs are not a tracked resource, only the request shows them.
-    gpus:
-      allocatedGpus(tres) ?? (requestedGpus(raw('tres-per-job')) || requestedGpus(raw('tres-per-node')) * (nodes ?? 1)),
+    gpus: allocatedGpus(tres) ?? untrackedGpus(raw, nodes),
     memory: allocatedMemory(tres),
     nodeList,
     batchHost: raw('BatchHost') === 'n/a' ? '' : text('BatchHost'),
@@ -155,6 +176,8 @@ export function squeueParser(delimiter: string, onRejected: OnRejectedRow): Outp
       readRow: (columns) => {
         if (columns.length !== SQUEUE_FIELDS.length) throw new RowError('the number of fields is wrong');
         const job = parseJob(columns, keep);
+        // The cluster that a federated job was submitted to keeps this record while another cluster runs the job.
+        if (job.state === 'revoked') return;
         if (jobs.has(job.id)) throw new RowError('the job is listed twice');
         jobs.set(job.id, job);
       },

@@ -1,4 +1,4 @@
-import { getOrCreate, sumKnown } from '../util/collections.js';
+import { getOrCreate, maxKnown, sumKnown } from '../util/collections.js';
 import { parseInteger, parseSize, plausible } from './values.js';
 
 /** Trackable resources: `cpu=4,mem=600M,gres/gpu=2`. */
@@ -44,4 +44,20 @@ export function requestedGpus(request: string): number {
     if (match) gpus += Number(match[1] ?? 1);
   }
   return gpus;
+}
+
+/**
+ * A job's GPUs, from what it asked for in all and for each node, socket or task. Undefined where it asked for each of
+ * something whose number is not known.
+ */
+export function gpusOfRequest(
+  perJob: string,
+  perUnit: readonly (readonly [request: string, units: number | undefined])[],
+): number | undefined {
+  const total = requestedGpus(perJob);
+  if (total > 0) return total;
+  const counts = perUnit.filter(([request]) => requestedGpus(request) > 0);
+  if (counts.length === 0) return 0;
+  // Slurm accepts several of them only where they agree.
+  return maxKnown(counts.map(([request, units]) => (units ? units * requestedGpus(request) : undefined)));
 }

@@ -132,7 +132,14 @@ test.each([
   ['an old sample', { used: 950, sampledAt: -10 * MINUTE }, {}],
   ['a sample that grows old', { used: 950, sampledAt: 0 }, { 2: 'memory warning' }],
   ['not enforced', { used: 950, site: { ...ENFORCED, memoryEnforced: 'false' } }, { 2: 'memory info' }],
-  ['shared pages count twice', { used: 950, site: { ...ENFORCED, memoryAccounting: 'rss' } }, { 2: 'memory info' }],
+  ['shared pages count twice', { used: 950, site: { ...ENFORCED, inflatedBy: 'shared_pages' } }, { 2: 'memory info' }],
+  ['with the page cache', { used: 950, site: { ...ENFORCED, inflatedBy: 'page_cache' } }, { 2: 'memory info' }],
+  ['cgroup v1', { used: 950, site: { ...ENFORCED, memoryAccounting: 'cgroup' } }, { 2: 'memory warning' }],
+  [
+    'killed on an inflated reading',
+    { used: 950, site: { ...ENFORCED, inflatedBy: 'shared_pages', killsOnReading: true } },
+    { 2: 'memory warning' },
+  ],
   ['an unknown site', { used: 950, site: {} }, { 2: 'memory warning' }],
 ])('memory: %s', async (_, known, expected) => expect(await follow(20, () => known)).toEqual(expected));
 
@@ -167,6 +174,10 @@ test.each([
   ['DependencyNeverSatisfied', true],
   ['PartitionTimeLimit', true],
   ['QOSMaxWallDurationPerJobLimit', true],
+  ["Job's QOS not permitted to use this partition (qos allows q1 not normal)", true],
+  ['Reservation r1 was deleted', true],
+  ['launch failed requeued held', true],
+  ['job requeued in held state', false],
   ['Priority', false],
   ['Dependency', false],
   ['JobHeldUser', false],
@@ -190,4 +201,13 @@ test('each snapshot is assessed once, and an outage neither ends nor repeats a r
   await assessor.jobsOf(listing(first, second));
   await assessor.jobsOf(listing({ ...first, timeLimit: 2 * HOUR }));
   expect(changes).toEqual([['1 time firing', '2 time firing'], [], [], ['1 time resolved', '2 time ended']]);
+});
+
+test.each([
+  ['BeginTime,PartitionTimeLimit', 'some tasks cannot start: PartitionTimeLimit', 'squeue --array --jobs=1'],
+  ['PartitionTimeLimit', 'cannot start: PartitionTimeLimit', 'scancel --state=PENDING 1'],
+  ['launch failed requeued held', 'cannot start: JobLaunchFailure', 'scontrol release 1'],
+])('the advice for an array that waits for %s spares its sound tasks', async (Reason, message, advice) => {
+  const { risks } = await follow(10, () => ({ fields: { ...PENDING, ArrayTaskID: '1-4', Reason } }));
+  expect(risks).toMatchObject([{ message, advice }]);
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readQueue } from '../../src/slurm/squeue.js';
+import { queueTotals } from '../../src/collectors/jobs/totals.js';
+import { readQueue, squeueArguments } from '../../src/slurm/squeue.js';
 import { NEVER } from '../support/context.js';
 import { job, PENDING, parseSqueue, row, squeueText } from '../support/squeue-rows.js';
 
@@ -39,9 +40,31 @@ describe('special values', () => {
     ['ReqNodeNotAvail, UnavailableNodes:d[001-032]', 'ReqNodeNotAvail'],
     ['RaisedSignal:53(Real-time signal 19)', 'RaisedSignal'],
     ['QOSMaxGRESPerUser', 'QOSMaxGRESPerUser'],
-    ['Nodes required for job are DOWN, DRAINED or reserved', 'Other'],
-    ['launch failed requeued held', 'Other'],
+    ['Nodes required for job are DOWN, DRAINED or reserved', 'Resources'],
+    ['launch failed requeued held', 'JobLaunchFailure'],
+    ['launch failure limit exceeded requeued held', 'JobHoldMaxRequeue'],
+    ["Job's QOS not permitted to use this partition (p denies normal,low including normal)", 'QOSNotAllowed'],
+    ["Job's account not known, so it can't use this partition (p allows lab)", 'AccountNotAllowed'],
+    ['uid 7 not in group permitted to use this partition (p). groups allowed: a,Staff', 'AccountNotAllowed'],
+    ['Reservation r1 is invalid', 'ReservationInvalid'],
+    ['a sentence of the future', 'Other'],
   ])('reason %s', (Reason, code) => expect(job(1, { Reason }).reason).toBe(code));
+
+  test.each([
+    ['BeginTime,JobHeldAdmin', 'BeginTime,JobHeldAdmin'],
+    ['JobHeldAdmin,None,BeginTime', 'BeginTime,JobHeldAdmin'],
+    ['None', 'None'],
+    ['ReqNodeNotAvail, UnavailableNodes:a1,Node2,JobHeldUser', 'JobHeldUser,ReqNodeNotAvail'],
+    ['uid 7 not in group permitted to use this partition (p). groups allowed: a,Staff', 'AccountNotAllowed'],
+    ["Job's QOS not permitted to use this partition (p allows a,b not c),BeginTime", 'BeginTime,QOSNotAllowed'],
+  ])("an array's reasons %s", (Reason, codes) => {
+    expect(job(1, { ...PENDING, ArrayTaskID: '1-4', Reason }).reason).toBe(codes);
+  });
+
+  test('in a federation, the jobs that other clusters run are left out', () => {
+    expect(squeueArguments({ users: [], accounts: [], partitions: [] }, '~')).toContain('--local');
+    expect(parseSqueue(squeueText([row(1, { State: 'REVOKED' })]))).toMatchObject({ jobs: [], rejected: [] });
+  });
 
   test.each([
     [{ State: 'SIGNALING' }, 'running'],
@@ -52,9 +75,24 @@ describe('special values', () => {
     [{ ...PENDING, State: 'FLAG_OF_THE_FUTURE' }, 'pending'],
   ])('phase of %j', (fields, phase) => expect(job(1, fields).phase).toBe(phase));
 
-  test('GPUs that are not tracked come from the request', () => {
-    expect(job(1, { 'tres-per-node': 'gres:gpu:2', NumNodes: 3 }).gpus).toBe(6);
-    expect(job(1, { 'tres-per-job': 'gres/gpu:5', NumNodes: 3 }).gpus).toBe(5);
+  test.each([
+    [{ 'tres-per-node': 'gres:gpu:2', NumNodes: 3 }, 6],
+    [{ 'tres-per-job': 'gres/gpu:5', NumNodes: 3 }, 5],
+    [{ 'tres-per-task': 'gres:gpu:1', NumTasks: 2 }, 2],
+    [{ 'tres-per-task': 'cpu=4,gres/gpu:a100=2', NumTasks: 3 }, 6],
+    [{ 'tres-per-task': 'gres/gpu=2', 'tres-per-job': 'gres/gpu:4', NumTasks: 'N/A' }, 4],
+    [{ 'tres-per-socket': 'gres/gpu:1', Sockets: 2, NumNodes: 3 }, 6],
+    [{ 'tres-per-task': 'cpu=4', NumTasks: 'N/A', Sockets: 'N/A' }, 0],
+    [{ 'tres-per-socket': 'gres/gpu:1', Sockets: '*' }, undefined],
+    [{ 'tres-per-task': 'gres/gpu=1', NumTasks: 4_294_967_294 }, undefined],
+    [{ 'tres-per-task': 'gres/gpu=1', NumTasks: 0 }, undefined],
+    [{ 'tres-per-node': 'gres/gpu:1', NumNodes: 'N/A' }, undefined],
+  ])('GPUs that are not tracked come from the request %j', (fields, gpus) => expect(job(1, fields).gpus).toBe(gpus));
+
+  test('a total of GPUs is unknown with one job whose number is', async () => {
+    const [two, unknown] = [{ 'tres-per-node': 'gpu:2' }, { 'tres-per-socket': 'gpu:1' }];
+    const totals = await queueTotals([job(1, two), job(2, unknown), job(3, two), job(4, { ...two, Account: 'b' })]);
+    expect(totals.map(({ gpus }) => gpus)).toEqual([undefined, 2]);
   });
 
   test('a user unknown to this host goes by number', () => {

@@ -131,3 +131,16 @@ test.each([
   parser.write(Buffer.from(`SLURM_VERSION = 23.11.4\n${text}\n`));
   expect(parser.end('')).toMatchObject(facts);
 });
+
+test.each([
+  ['22.05.8', '', 'cgroup', undefined],
+  ['23.02.7', 'CgroupPlugin = cgroup/v2', 'cgroup', undefined],
+  ['24.11.5', 'CgroupPlugin = cgroup/v1', 'cgroup', undefined],
+  ['23.11.0', 'CgroupPlugin = autodetect', 'cgroup', 'page_cache'],
+  ['25.11.0', 'JobAcctGatherParams = no_file_cache', 'cgroup', 'page_cache'],
+  ['25.11.10', 'JobAcctGatherParams = no_file_cache', 'cgroup_no_file_cache', undefined],
+])('cgroup readings on %s with "%s"', (version, text, memoryAccounting, inflatedBy) => {
+  const parser = siteParser();
+  parser.write(Buffer.from(`SLURM_VERSION = ${version}\nJobAcctGatherType = jobacct_gather/cgroup\n${text}\n`));
+  expect(parser.end('')).toMatchObject({ memoryAccounting, inflatedBy });
+});

@@ -10,6 +10,7 @@ export function row(id, fields = {}) {
     ...{ QOS: 'normal', State: 'RUNNING', Reason: 'None', PriorityLong: 10_000, RestartCnt: 0 },
     ...{ SubmitTime: START - 60, StartTime: START, TimeUsed: '10:00', TimeLimit: '1:00:00', NumNodes: 1, NumCPUs: 2 },
     ...{ 'tres-alloc': 'cpu=2,mem=1000M,node=1,billing=2', 'tres-per-node': 'N/A', 'tres-per-job': 'N/A' },
+    ...{ SLUID: '', NumTasks: 1, Sockets: '*', 'tres-per-socket': 'N/A', 'tres-per-task': 'N/A' },
     ...{ NodeList: 'node1', BatchHost: 'node1', WorkDir: '/nonexistent', StdOut: '(null)', StdErr: '(null)' },
     ...{ Comment: '(null)', Name: 'train' },
     ...fields,

@@ -51,7 +51,7 @@ function output() {
     const columns = after('-O')
       .split(',')
       .map((column) => column.split(':0'));
-    const line = (job) => `${columns.map(([field, suffix]) => job[field] + suffix).join('')}\n`;
+    const line = (job) => `${columns.map(([field, suffix]) => (job[field] ?? 'N/A') + suffix).join('')}\n`;
     return [flood('running'), flood('pending'), state.jobs ?? []].flatMap((jobs) => Array.from(jobs, line));
   }
   return [

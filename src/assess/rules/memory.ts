@@ -12,7 +12,8 @@ const MARGIN = 1.5;
 
 /** Whether a reading at the request means that Slurm kills the job. */
 function isDeadly(site: Site | undefined): boolean {
-  return site?.memoryEnforced !== 'false' && site?.memoryAccounting !== 'rss' && site?.memoryAccounting !== 'cgroup';
+  if (!site || site.killsOnReading) return true;
+  return site.memoryEnforced !== 'false' && site.inflatedBy === undefined;
 }
 
 export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleContext): Finding | undefined {

@@ -1,3 +1,4 @@
+import type { Job } from '../../model/job.js';
 import type { Finding, Situation } from './rule.js';
 
 /** Reasons that waiting does not cure. Limits per user, account or group are not among them: other jobs end. */
@@ -9,18 +10,34 @@ const HOPELESS = new RegExp(
     'Invalid(?:Account|QOS)',
     '(?:Account|QOS)NotAllowed',
     'MaxMemPerLimit',
+    'Reservation(?:Deleted|Invalid)',
     '(?:QOS|Assoc)Max.*Per(?:Job|Node)(?:Limit)?',
     'QOSMin.*',
   ].join('|')})$`,
 );
 
-export function neverRunnableRule({ job: { id, state, reason } }: Situation): Finding | undefined {
-  if (state !== 'pending' || !HOPELESS.test(reason)) return undefined;
+/** Slurm has held the job itself, after it could not be launched. */
+const HELD_BY_SLURM = /^(?:JobLaunchFailure|JobHoldMaxRequeue)$/;
+
+function adviceFor({ id, reason, pendingTasks }: Job): string {
+  // The array's other pending tasks may be sound, and only squeue can tell which are which.
+  if (reason.includes(',')) return `squeue --array --jobs=${id}`;
+  if (reason === 'DependencyNeverSatisfied') return `scontrol update JobId=${id} Dependency=`;
+  if (HELD_BY_SLURM.test(reason)) return `scontrol release ${id}`;
+  // An array's number alone would also cancel its running tasks.
+  return pendingTasks ? `scancel --state=PENDING ${id}` : `scancel ${id}`;
+}
+
+export function neverRunnableRule({ job }: Situation): Finding | undefined {
+  if (job.phase !== 'pending') return undefined;
+  const codes = job.reason.split(',');
+  const hopeless = codes.filter((code) => HOPELESS.test(code) || HELD_BY_SLURM.test(code));
+  if (hopeless.length === 0) return undefined;
   return {
     kind: 'never_runnable',
     severity: 'warning',
     cause: 'reason',
-    message: `cannot start: ${reason}`,
-    advice: reason === 'DependencyNeverSatisfied' ? `scontrol update JobId=${id} Dependency=` : `scancel ${id}`,
+    message: `${hopeless.length < codes.length ? 'some tasks ' : ''}cannot start: ${hopeless.join(', ')}`,
+    advice: adviceFor(job),
   };
 }

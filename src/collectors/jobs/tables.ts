@@ -15,7 +15,11 @@ export const QUEUE_TABLE: Table<QueueTotal> = {
       value: ({ jobs }) => jobs,
     },
     { name: 'slurm_queue_cpus', help: 'CPUs that these jobs hold or ask for.', value: ({ cpus }) => cpus },
-    { name: 'slurm_queue_gpus', help: 'GPUs that these jobs hold or ask for.', value: ({ gpus }) => gpus },
+    {
+      name: 'slurm_queue_gpus',
+      help: "GPUs that these jobs hold or ask for. Absent where one job's number is not known.",
+      value: ({ gpus }) => gpus,
+    },
     {
       name: 'slurm_queue_memory_bytes',
       help: 'Memory that these jobs hold or ask for.',
@@ -26,5 +30,11 @@ export const QUEUE_TABLE: Table<QueueTotal> = {
 
 export const PENDING_TABLE: Table<PendingTotal> = {
   labels: { partition: ({ partition }) => partition, reason: ({ reason }) => reason },
-  metrics: [{ name: 'slurm_queue_pending_jobs', help: 'Pending jobs, by why they wait.', value: ({ jobs }) => jobs }],
+  metrics: [
+    {
+      name: 'slurm_queue_pending_jobs',
+      help: "Pending jobs, by why they wait. Where an array's tasks differ, all count under a comma list of their reasons.",
+      value: ({ jobs }) => jobs,
+    },
+  ],
 };

@@ -10,7 +10,8 @@ export interface QueueTotal {
   readonly account: string;
   readonly user: string;
   jobs: number;
-  gpus: number;
+  /** Undefined once one job of the group has an unknown number. */
+  gpus: number | undefined;
   /** Undefined while no job of the group has a known value. */
   cpus: number | undefined;
   memory: number | undefined;
@@ -57,7 +58,7 @@ export async function queueTotals(jobs: readonly Job[]): Promise<QueueTotal[]> {
       memory: undefined,
     }));
     total.jobs += count;
-    total.gpus += count * job.gpus;
+    total.gpus = total.gpus === undefined || job.gpus === undefined ? undefined : total.gpus + count * job.gpus;
     if (job.cpus !== undefined) total.cpus = (total.cpus ?? 0) + count * job.cpus;
     if (job.memory !== undefined) total.memory = (total.memory ?? 0) + count * job.memory;
   });

@@ -61,9 +61,10 @@ export class Tracker {
   request(avoid: readonly string[], probe = this.#roundsToProbe <= 0): ReadRequest {
     if (this.job.comment !== this.#inheritedComment) this.#inheritedComment = undefined;
     const { rawId, arrayJobId, arrayTaskId, user, uid, gid, nameBytes, batchHost, restarts } = this.job;
-    const { workDir, stdOut, stdErr, startTime } = this.job;
+    const { sluid, workDir, stdOut, stdErr, startTime } = this.job;
     const job: JobRef = {
       rawId,
+      sluid,
       arrayJobId,
       arrayTaskId,
       user,

@@ -1,15 +1,27 @@
-import type { MemoryAccounting } from '../../model/site.js';
+import type { Site } from '../../model/site.js';
 import type { Snapshot, UsageSweep } from '../../model/snapshot.js';
 import { type CheckLine, type Deps, defineCollector, scheduleOf } from '../../runtime/collector.js';
+import { isAtLeast, NO_FILE_CACHE_RELEASE } from '../../slurm/site.js';
 import { formatDuration, plural } from '../../util/format.js';
 import { USAGE_SETTINGS, UsageCollector } from './collector.js';
 
 const LONGEST_USEFUL_SWEEP = 15 * 60;
 
-const INFLATED: Partial<Record<MemoryAccounting, readonly [string, string]>> = {
-  rss: ['pages that processes share count once for each', 'an admin can set JobAcctGatherParams=UsePss'],
-  cgroup: ['they can include the page cache', 'an admin can set JobAcctGatherParams=no_file_cache, where Slurm has it'],
-};
+function fixForPageCache({ version }: Site): string {
+  return isAtLeast(version, NO_FILE_CACHE_RELEASE)
+    ? 'an admin can set JobAcctGatherParams=no_file_cache'
+    : 'an admin can set JobAcctGatherType=jobacct_gather/linux with JobAcctGatherParams=UsePss, or upgrade Slurm';
+}
+
+function describeInflation(site: Site | undefined): CheckLine[] {
+  if (!site?.inflatedBy) return [];
+  const [cause, fix] =
+    site.inflatedBy === 'shared_pages'
+      ? ['pages that processes share count once for each', 'an admin can set JobAcctGatherParams=UsePss']
+      : ['under cgroup v2 they include the page cache', fixForPageCache(site)];
+  const effect = site.killsOnReading ? ', and Slurm kills a job on such a reading (OverMemoryKill)' : '';
+  return [{ level: 'warn', text: `memory readings can be too high: ${cause}${effect}`, fix }];
+}
 
 function check(
   usage: UsageSweep | undefined,
@@ -35,10 +47,7 @@ function check(
       fix: `raise --usage.max-jobs-per-cycle to ${budget} if slurmctld can bear it, shorten --collector.usage.interval, or watch fewer jobs`,
     });
   }
-  const inflated = site && INFLATED[site.memoryAccounting];
-  if (inflated)
-    lines.push({ level: 'warn', text: `memory readings can be too high: ${inflated[0]}`, fix: inflated[1] });
-  return lines;
+  return [...lines, ...describeInflation(site)];
 }
 
 export const usage = defineCollector({

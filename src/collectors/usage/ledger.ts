@@ -21,8 +21,7 @@ export class UsageLedger {
     if (memoryUsed === undefined && sumKnown(all('cpuSeconds')) === undefined) return;
     const memoryTaskPeak = maxKnown([this.latest?.memoryTaskPeak, ...all('taskPeak')]);
     const cpuSeconds = this.#addCpu(steps);
-    // Where GPU use is gathered, jobs without a GPU report zeros.
-    const gpuPercent = job.gpus > 0 ? sumKnown(all('gpuPercent')) : undefined;
+    const gpuPercent = sumKnown(all('gpuPercent'));
     this.latest = {
       timestamp,
       sampledAt,
@@ -31,8 +30,9 @@ export class UsageLedger {
       memoryTaskPeak,
       cpuSeconds,
       cpuUtilization: this.#cpuUtilization(job, steps, cpuSeconds, sampledAt),
-      gpuUtilization: gpuPercent === undefined ? undefined : gpuPercent / 100 / job.gpus,
-      gpuMemory: job.gpus > 0 ? sumKnown(all('gpuMemory')) : undefined,
+      // Where GPU use is gathered, jobs without a GPU report zeros.
+      gpuUtilization: job.gpus && gpuPercent !== undefined ? gpuPercent / 100 / job.gpus : undefined,
+      gpuMemory: job.gpus === 0 ? undefined : sumKnown(all('gpuMemory')),
     };
   }
 

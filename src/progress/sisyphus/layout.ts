@@ -16,7 +16,7 @@ export interface SisyphusLayout {
  */
 export function sisyphusLayout(job: JobRef): SisyphusLayout | undefined {
   if (job.arrayTaskId === undefined || !job.stdOut.includes('engine/')) return undefined;
-  const output = expandFilePattern(job.stdOut, job);
+  const output = expandFilePattern(job.stdOut, job) ?? '';
   const [, directory, name] = /^(.*\/([A-Za-z_]\w*)\.[^/]+)\/engine\/[^/]+$/s.exec(output) ?? [];
   if (directory === undefined || name === undefined) return undefined;
   const task = bytesToText(job.nameBytes.slice(job.nameBytes.lastIndexOf('.') + 1));

@@ -17,6 +17,10 @@ export const fileSource: Source = {
   async *find({ job, files, settings, learn }) {
     for (const pattern of settings.filePatterns) {
       const path = expandFilePattern(textToBytes(pattern), job);
+      if (path === undefined) {
+        yield { outcome: 'path_too_long' };
+        continue;
+      }
       const file = await files.read(path, PROGRESS_FILE);
       if ('value' in file && 'fraction' in file.value && file.value.resumable) learn({ resumable: true });
       yield findingOf(path, file);

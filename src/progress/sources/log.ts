@@ -1,5 +1,5 @@
 import { followLog, type LogState } from '../logs/follow.js';
-import { logPaths } from './log-paths.js';
+import { logPaths, whyNoLogPath } from './log-paths.js';
 import { type FileSpec, type Source, TAIL_BYTES } from './source.js';
 
 /** Progress bars and step counters in the tail of the job's output. It is a guess, so it ranks last. */
@@ -7,7 +7,7 @@ export const logSource: Source = {
   name: 'log',
   async *find({ job, files, settings }) {
     const paths = logPaths(job);
-    if (paths.length === 0) yield { outcome: 'not_applicable' };
+    if (paths.length === 0) yield { outcome: whyNoLogPath(job) };
     for (const path of paths) {
       // Slurm marks the end of an attempt in standard error only. Elsewhere, only new lines are known to be this attempt's.
       const mayBeOld = Boolean(job.restarts) && paths.length > 1 && path !== paths.at(-1);
