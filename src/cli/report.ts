@@ -50,7 +50,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
       unreadable++;
       example ||= id === undefined ? reason : `job ${id}: ${reason}`;
     };
-    const jobs = await readFinishedJobs(run, filter, window, onRejected, signal);
+    const jobs = await readFinishedJobs(run, { filter, window, site }, onRejected, signal);
     // Only now, because a call that fails is repeated.
     found += jobs.length;
     rejected += unreadable;

@@ -36,7 +36,7 @@ export interface FinishedJob extends FinalUsage {
   /** What users type: `123`, `123_4` or `123+1`. Tasks that were cancelled before they started share the array's number. */
   readonly id: string;
   readonly rawId: number;
-  /** Differs for each run of a requeued job, and for an id that is used again. */
+  /** Differs for each run of a requeued job, and for an id that is used again. A resized job has that of its last part. */
   readonly recordKey: RecordKey;
   /** The job's own id outside an array. */
   readonly arrayJobId: string;
@@ -63,9 +63,12 @@ export interface FinishedJob extends FinalUsage {
   readonly waited: number | undefined;
   readonly elapsed: number | undefined;
   readonly timeLimit: number | undefined;
+  /** For a job that was resized, this, `nodes`, `gpus` and `memory` are those of its largest size. */
   readonly cpus: number | undefined;
+  /** Only for a job that was resized: its CPUs averaged over its running time. */
+  readonly meanCpus?: number | undefined;
   readonly nodes: number | undefined;
-  readonly gpus: number;
+  readonly gpus: number | undefined;
   /** Requested for the whole job. */
   readonly memory: number | undefined;
 }
@@ -83,7 +86,11 @@ export function shareOf(part: number | undefined, whole: number | undefined): nu
   return part === undefined || !whole ? undefined : part / whole;
 }
 
-/** CPU time as a share of what the allocated CPUs could have given. */
-export function cpuEfficiency({ cpuSeconds, cpus, elapsed }: FinishedJob): number | undefined {
-  return shareOf(cpuSeconds, (cpus ?? 0) * (elapsed ?? 0));
+/** The CPU time that the allocated CPUs could have given; 0 where that is not known. */
+export function allocatedCpuSeconds({ meanCpus, cpus, elapsed }: FinishedJob): number {
+  return (meanCpus ?? cpus ?? 0) * (elapsed ?? 0);
+}
+
+export function cpuEfficiency(job: FinishedJob): number | undefined {
+  return shareOf(job.cpuSeconds, allocatedCpuSeconds(job));
 }

@@ -58,15 +58,16 @@ export function whyUnsampled(run: FinishedJob, siteInterval: number): string | u
 export function suggestTime(runs: Runs): Advice {
   const longest = largest(runs, ({ elapsed }) => elapsed);
   const killed = runs.filter(({ state }) => state === 'timeout');
-  if (killed.length > 0) {
-    const limit = largest(killed, ({ timeLimit, elapsed }) => timeLimit ?? elapsed);
+  const fatalLimit = largest(killed, ({ timeLimit, elapsed }) => timeLimit ?? elapsed);
+  // The reason names whatever set the figure.
+  if (killed.length > 0 && fatalLimit * MARGIN_AFTER_KILL > longest * MARGIN) {
     return {
-      flag: timeFlag(Math.max(limit * MARGIN_AFTER_KILL, longest * MARGIN)),
-      reason: `a guess: ${plural(killed.length, 'run')} timed out, so it needs more than ${formatDuration(limit)}`,
+      flag: timeFlag(fatalLimit * MARGIN_AFTER_KILL),
+      reason: `a guess: ${plural(killed.length, 'run')} timed out, so it needs more than ${formatDuration(fatalLimit)}`,
     };
   }
   const [complete, took] = [runs.filter(isComplete), formatDuration(longest)];
-  if (complete.length === 0) return { reason: `no run completed; it needs at least ${took}` };
+  if (complete.length === 0 && killed.length === 0) return { reason: `no run completed; it needs at least ${took}` };
   const flag = timeFlag(longest * MARGIN);
   if (largest(complete, ({ elapsed }) => elapsed) < longest) {
     return { flag, reason: `a guess: a run that did not complete took at least ${took}` };
@@ -84,22 +85,41 @@ function memoryToAskFor(run: FinishedJob): number | undefined {
   return isAboveRequest(run) ? requestPerNode(run) : (run.memoryNodeBound ?? 0) * MARGIN;
 }
 
+function memoryOfFullestRun(runs: Runs, interval: number): Advice {
+  // A reading from too few samples can only be too low, so it still counts where it is the highest.
+  const needed = largest(runs, memoryToAskFor);
+  const decisive = runs.filter((run) => memoryToAskFor(run) === needed);
+  const bound = formatBytes(largest(decisive, ({ memoryNodeBound }) => memoryNodeBound));
+  const flag = memoryFlag(needed);
+  if (!decisive.some(isComplete)) {
+    return { flag, reason: `a guess: a run that did not complete had reached up to ${bound} on a node` };
+  }
+  const request = runs.map(requestPerNode).at(-1);
+  const asked = request ? `; last asked for ${formatBytes(request)}` : '';
+  const missed = runs.filter((run) => whyUnsampled(run, interval) !== undefined).length;
+  const caveat = missed > 0 ? `; ${plural(missed, 'run')} had too few samples` : '';
+  return { flag, reason: `the fullest node held up to ${bound}${asked}${caveat}` };
+}
+
 /** It needs no samples: the limit is the evidence. */
-function memoryAfterKill(killed: Runs, runs: Runs): Advice {
+function memoryAfterKill(killed: Runs, runs: Runs, interval: number): Advice {
   const limit = largest(killed, (run) => requestPerNode(run) ?? leastOnFullestNode(run));
   const what = `${plural(killed.length, 'run')} ran out of memory`;
   if (limit === 0) return { reason: `${what}, at a limit that Slurm did not record` };
-  const survivors = runs.filter(({ outOfMemory }) => !outOfMemory);
   const held = largest(killed, leastOnFullestNode);
+  const afterKill = Math.max(limit * MARGIN_AFTER_KILL, held * MARGIN);
+  const survivors = runs.filter(({ outOfMemory }) => !outOfMemory);
+  if (largest(survivors, memoryToAskFor) > afterKill) return memoryOfFullestRun(survivors, interval);
+  const passed = held * MARGIN > limit * MARGIN_AFTER_KILL ? held : limit;
   return {
-    flag: memoryFlag(Math.max(limit * MARGIN_AFTER_KILL, held * MARGIN, largest(survivors, memoryToAskFor))),
-    reason: `a guess: ${what}, so it needs more than ${formatBytes(limit)} per node`,
+    flag: memoryFlag(afterKill),
+    reason: `a guess: ${what}, so it needs more than ${formatBytes(passed)} per node`,
   };
 }
 
 export function suggestMemory(runs: Runs, interval: number): Advice {
   const killed = runs.filter(({ outOfMemory }) => outOfMemory);
-  if (killed.length > 0) return memoryAfterKill(killed, runs);
+  if (killed.length > 0) return memoryAfterKill(killed, runs, interval);
 
   const sampled = runs.filter((run) => whyUnsampled(run, interval) === undefined);
   const complete = sampled.filter(isComplete);
@@ -117,19 +137,7 @@ export function suggestMemory(runs: Runs, interval: number): Advice {
     return { reason: `no lower figure than the ${asked} asked for can be shown: a node may have held up to ${most}` };
   }
 
-  // A reading from too few samples can only be too low, so it still counts where it is the highest.
-  const needed = largest(runs, memoryToAskFor);
-  const decisive = runs.filter((run) => memoryToAskFor(run) === needed);
-  const bound = formatBytes(largest(decisive, ({ memoryNodeBound }) => memoryNodeBound));
-  const flag = memoryFlag(needed);
-  if (!decisive.some(isComplete)) {
-    return { flag, reason: `a guess: a run that did not complete had reached up to ${bound} on a node` };
-  }
-  const request = runs.map(requestPerNode).at(-1);
-  const asked = request ? `; last asked for ${formatBytes(request)}` : '';
-  const missed = runs.length - sampled.length;
-  const caveat = missed > 0 ? `; ${plural(missed, 'run')} had too few samples` : '';
-  return { flag, reason: `the fullest node held up to ${bound}${asked}${caveat}` };
+  return memoryOfFullestRun(runs, interval);
 }
 
 /** For each name that one user ran more than once, the most frequent first. `jobs` are in order of their end. */

@@ -1,4 +1,4 @@
-import type { FinishedJob } from '../model/finished-job.js';
+import { allocatedCpuSeconds, type FinishedJob } from '../model/finished-job.js';
 import { groupBy, sumKnown } from '../util/collections.js';
 import { formatDuration, plural } from '../util/format.js';
 import { whyUnsampled } from './suggestions.js';
@@ -44,7 +44,6 @@ export function summarise(jobs: Jobs, samplingInterval: number): [label: string,
   const sampled = jobs.filter((job) => whyUnsampled(job, samplingInterval) === undefined);
   const elapsed: Amount = (job) => job.elapsed;
   const cpuTime: Amount = (job) => job.cpuSeconds;
-  const allocated = timesElapsed((job) => job.cpus);
   const peak = timesElapsed((job) => job.memoryPeak);
   const requested = timesElapsed((job) => job.memory);
   return [
@@ -52,7 +51,7 @@ export function summarise(jobs: Jobs, samplingInterval: number): [label: string,
     ['Held', spread(jobs, ({ held }) => held)],
     ['Waited', spread(jobs, ({ waited }) => waited)],
     ['Time', efficiency(jobs, elapsed, ({ timeLimit }) => timeLimit, 'the time limits used')],
-    ['CPU', efficiency(jobs, cpuTime, allocated, 'the allocated CPU time used')],
+    ['CPU', efficiency(jobs, cpuTime, allocatedCpuSeconds, 'the allocated CPU time used')],
     ['Memory', efficiency(sampled, peak, requested, 'the requested memory used at the peak')],
   ];
 }

@@ -3,19 +3,19 @@ import type { Site } from '../model/site.js';
 import type { CommandName, RunCommand } from './command.js';
 import type { JobFilter } from './filter.js';
 import type { OnRejectedRow } from './rows.js';
-import { readFinishedJobs, type Window } from './sacct.js';
+import { type FinishedQuery, readFinishedJobs } from './sacct.js';
 import { readSite } from './site.js';
 import { type Queue, readQueue } from './squeue.js';
 import { type LiveSteps, readLiveSteps } from './sstat.js';
 
-/** All that the program asks of Slurm. Each call runs one command, and fails with a `SlurmError`. */
+/** All that the program asks of Slurm. Each call fails with a `SlurmError`. */
 export interface SlurmClient {
   /** The cluster's configuration. */
   site(signal: AbortSignal): Promise<Site>;
   /** The pending and running jobs. */
   jobs(filter: JobFilter, signal: AbortSignal): Promise<Queue>;
   /** The attempts that ended in the window. */
-  finished(filter: JobFilter, window: Window, signal: AbortSignal): Promise<FinishedJob[]>;
+  finished(query: FinishedQuery, signal: AbortSignal): Promise<FinishedJob[]>;
   /** What the steps of these running jobs use now. */
   liveSteps(rawIds: readonly number[], signal: AbortSignal): Promise<LiveSteps>;
 }
@@ -25,7 +25,7 @@ export function createSlurmClient(run: RunCommand, onRejected: (command: Command
   return {
     site: (signal) => readSite(run, signal),
     jobs: (filter, signal) => readQueue(run, filter, onRejected('squeue'), signal),
-    finished: (filter, window, signal) => readFinishedJobs(run, filter, window, onRejected('sacct'), signal),
+    finished: (query, signal) => readFinishedJobs(run, query, onRejected('sacct'), signal),
     liveSteps: (rawIds, signal) => readLiveSteps(run, rawIds, onRejected('sstat'), signal),
   };
 }

@@ -1,7 +1,7 @@
 import { END_STATES, type EndState, type FinalUsage, type FinishedJob, recordKeyOf } from '../model/finished-job.js';
 import { type Bytes, bytesToText } from '../util/text.js';
 import { type Keep, RowError } from './rows.js';
-import type { Step } from './steps.js';
+import type { Step, StepEnding } from './steps.js';
 import { allocatedGpus, allocatedMemory, parseRequest, parseTres } from './tres.js';
 import {
   countArrayTasks,
@@ -11,7 +11,7 @@ import {
   parseInteger,
   parseSize,
   parseSlurmDuration,
-  plausible,
+  plausible32,
   realTimeLimit,
 } from './values.js';
 
@@ -41,6 +41,7 @@ export const SACCT_FIELDS = [
   'TotalCPU',
   'MaxRSS',
   'TRESUsageInTot',
+  'SubmitLine',
   'Comment',
   'JobName',
 ] as const;
@@ -51,20 +52,46 @@ export type SacctField = (typeof SACCT_FIELDS)[number];
 export interface JobRow {
   readonly job: Omit<FinishedJob, keyof FinalUsage>;
   readonly totalCpu: number | undefined;
+  /** The attempt went on in another row, so this one's `state` means nothing. */
+  readonly isResized: boolean;
+  readonly isFromScrontab: boolean;
+  readonly isCancelledByRoot: boolean;
 }
 
 const COLUMN = Object.fromEntries(SACCT_FIELDS.map((field, index) => [field, index])) as Record<SacctField, number>;
 
-function fieldsOf(columns: readonly Bytes[]): (field: SacctField) => Bytes {
+/** Beyond any one machine. Older records hold larger figures, where a flag bit or an unset value was stored as a number. */
+const MOST_BYTES_PER_NODE = 2 ** 47;
+const MOST_CPUS_PER_NODE = 2 ** 13;
+const CANCELLED_BY_ROOT = 'CANCELLED by 0';
+
+type Fields = (field: SacctField) => Bytes;
+
+function fieldsOf(columns: readonly Bytes[]): Fields {
   return (field) => columns[COLUMN[field]] ?? '';
+}
+
+/** The first of these figures that `nodes` nodes can hold. 0 means not measured, or all of each node. */
+function firstPossibleMemory(nodes: number | undefined, ...figures: (number | undefined)[]): number | undefined {
+  return figures.find((bytes) => bytes && bytes <= MOST_BYTES_PER_NODE * (nodes ?? 1));
+}
+
+/** Not bounded by the allocated CPUs, because not every site confines a job to them. */
+function possibleCpuTime(text: string, nodes: number | undefined, elapsed = 0): number | undefined {
+  const seconds = parseSlurmDuration(text);
+  return seconds !== undefined && seconds <= MOST_CPUS_PER_NODE * (nodes ?? 1) * (elapsed + 1) ? seconds : undefined;
+}
+
+function count(text: string | undefined): number | undefined {
+  return plausible32(parseCount(text ?? '')) || undefined;
 }
 
 /** Older records give it per node (`4000Mn`) or per CPU (`7Gc`). Unset, it is `0n`, `16?` or absurdly large. */
 function requestedMemory(text: string, nodes: number | undefined, cpus: number | undefined): number | undefined {
   const [, amount, unit = 'M', per] = /^(\d{1,15}(?:\.\d+)?)([KMGTP])?([nc])?$/.exec(text) ?? [];
   if (amount === undefined) return undefined;
-  const count = per === undefined ? 1 : per === 'n' ? nodes : cpus;
-  return plausible((parseSize(amount + unit) ?? 0) * (count ?? 0)) || undefined;
+  const times = per === undefined ? 1 : per === 'n' ? nodes : cpus;
+  return (parseSize(amount + unit) ?? 0) * (times ?? 0);
 }
 
 function parseId(text: string): Pick<FinishedJob, 'id' | 'arrayJobId' | 'tasks'> {
@@ -78,7 +105,12 @@ function span(from: number | undefined, to: number | undefined): number | undefi
   return from === undefined || to === undefined ? undefined : Math.max(to - from, 0);
 }
 
-/** Undefined for an attempt that has not ended, which sacct can list beside an earlier one. */
+/** When a job's end reaches slurmdbd before its submission, 22.05 lists it for some seconds as a bare job of root's. */
+function isPlaceholder(raw: Fields): boolean {
+  return raw('JobName') === 'allocation' && raw('Partition') === '' && raw('ReqTRES') === '';
+}
+
+/** Undefined for a placeholder, and for an attempt that has not ended, which sacct can list beside an earlier one. */
 export function parseJobRow(rawId: number, columns: readonly Bytes[], keep: Keep): JobRow | undefined {
   const raw = fieldsOf(columns);
   const text = (field: SacctField): string => bytesToText(keep(optionalText(raw(field))));
@@ -88,17 +120,19 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[], keep: Keep
   const state = /^[A-Z_]+/.exec(raw('State'))?.[0].toLowerCase();
   const [submitTime, endTime] = [time('Submit'), time('End')];
   if (state === undefined) throw new RowError('the state cannot be read');
-  if (!Object.hasOwn(END_STATES, state) || endTime === undefined) return undefined;
+  const isResized = state === 'resizing';
+  if (!(isResized || Object.hasOwn(END_STATES, state)) || endTime === undefined || isPlaceholder(raw)) return undefined;
   if (submitTime === undefined) throw new RowError('the submit time is missing');
 
   // A job that was cancelled while pending can show its end as its start, and an eligible time that never came.
-  const hasStarted = time('Start') !== undefined && (time('Start') !== endTime || raw('AllocTRES') !== '');
-  const startTime = hasStarted ? time('Start') : undefined;
-  const eligibleTime = (time('Eligible') ?? 0) <= endTime ? time('Eligible') : undefined;
+  const [start = Infinity, eligible = Infinity] = [time('Start'), time('Eligible')];
+  const startTime = start < endTime || (start === endTime && raw('AllocTRES') !== '') ? start : undefined;
+  const eligibleTime = eligible <= endTime ? Math.max(eligible, submitTime) : undefined;
+  const ran = span(startTime, endTime);
   const [allocated, requested] = [parseRequest(raw('AllocTRES')), parseRequest(raw('ReqTRES'))];
-  const nodes = parseCount(raw('NNodes')) || parseInteger(requested.get('node') ?? '');
-  const cpus = parseCount(raw('NCPUS')) || parseInteger(requested.get('cpu') ?? '');
-  const minutes = parseInteger(raw('TimelimitRaw'));
+  const nodes = count(raw('NNodes')) ?? count(allocated.get('node')) ?? count(requested.get('node'));
+  const cpus = count(raw('NCPUS')) ?? count(allocated.get('cpu')) ?? count(requested.get('cpu'));
+  const minutes = plausible32(parseInteger(raw('TimelimitRaw')));
   const { id, arrayJobId, tasks } = parseId(keep(raw('JobID')));
   const job: JobRow['job'] = {
     id,
@@ -120,31 +154,53 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[], keep: Keep
     endTime,
     held: span(submitTime, eligibleTime),
     waited: span(eligibleTime, startTime),
-    elapsed: hasStarted ? parseInteger(raw('ElapsedRaw')) : undefined,
+    elapsed: ran === undefined ? undefined : (plausible32(parseInteger(raw('ElapsedRaw'))) ?? ran),
     timeLimit: realTimeLimit(minutes && minutes * 60),
     cpus,
     nodes,
-    gpus: allocatedGpus(allocated) ?? allocatedGpus(requested) ?? 0,
-    memory: allocatedMemory(allocated) ?? requestedMemory(raw('ReqMem'), nodes, cpus) ?? allocatedMemory(requested),
+    gpus: plausible32(allocatedGpus(allocated)) ?? plausible32(allocatedGpus(requested)),
+    memory: firstPossibleMemory(
+      nodes,
+      allocatedMemory(allocated),
+      requestedMemory(raw('ReqMem'), nodes, cpus),
+      allocatedMemory(requested),
+    ),
   };
-  return { job, totalCpu: plausible(parseSlurmDuration(raw('TotalCPU'))) };
+  return {
+    job,
+    totalCpu: possibleCpuTime(raw('TotalCPU'), nodes, job.elapsed),
+    isResized,
+    // No field says so. But no command line submitted it, and a crontab's times are whole minutes.
+    isFromScrontab: raw('SubmitLine') === '' && eligible % 60 === 0,
+    isCancelledByRoot: raw('State') === CANCELLED_BY_ROOT,
+  };
+}
+
+function stepEnding(state: string): StepEnding {
+  if (state.startsWith('OUT_OF_ME')) return 'out_of_memory';
+  if (state === CANCELLED_BY_ROOT) return 'killed_by_root';
+  return state === 'COMPLETED' ? 'completed' : 'other';
 }
 
 export function parseStepRow(name: string, columns: readonly Bytes[]): Step {
   const raw = fieldsOf(columns);
   const usage = parseTres(raw('TRESUsageInTot'));
-  const tasks = parseCount(raw('NTasks')) || 1;
-  const taskPeak = plausible(parseSize(raw('MaxRSS')));
+  const [tasks = 1, nodes = 1] = [count(raw('NTasks')), count(raw('NNodes'))];
+  const taskPeak = firstPossibleMemory(1, parseSize(raw('MaxRSS')));
   const end = parseInteger(raw('End')) || undefined;
+  const start = parseInteger(raw('Start')) ?? end ?? 0;
   return {
     spansJob: /^(batch|extern|interactive)/.test(name),
-    start: parseInteger(raw('Start')) ?? end ?? 0,
+    isBatch: name === 'batch',
+    start,
     end,
     tasks,
-    nodes: parseCount(raw('NNodes')) || 1,
-    memory: plausible(parseSize(usage.get('mem') ?? '')) ?? (taskPeak && taskPeak * tasks),
+    nodes,
+    memory: firstPossibleMemory(nodes, parseSize(usage.get('mem') ?? ''), taskPeak && taskPeak * tasks),
     taskPeak,
-    cpuSeconds: plausible(parseSlurmDuration(usage.get('cpu') ?? '')),
-    outOfMemory: raw('State').startsWith('OUT_OF_ME'),
+    cpuSeconds: possibleCpuTime(usage.get('cpu') ?? '', nodes, span(start, end)),
+    memoryLimit: firstPossibleMemory(nodes, allocatedMemory(parseRequest(raw('AllocTRES')))),
+    ending: stepEnding(raw('State')),
+    isUsageLost: raw('State') === 'RESIZING',
   };
 }

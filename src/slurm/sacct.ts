@@ -1,14 +1,14 @@
 import { END_STATES, type FinishedJob } from '../model/finished-job.js';
-import { getOrCreate } from '../util/collections.js';
+import type { Site } from '../model/site.js';
 import { forEachPaced } from '../util/pace.js';
-import type { Bytes } from '../util/text.js';
-import type { OutputParser, RunCommand } from './command.js';
+import { finishedJob } from './attempt.js';
+import type { RunCommand } from './command.js';
 import { SlurmError } from './error.js';
 import { filterArguments, type JobFilter } from './filter.js';
-import { type OnRejectedRow, RowError, randomDelimiter, textKeeper } from './rows.js';
-import { type JobRow, parseJobRow, parseStepRow, SACCT_FIELDS } from './sacct-row.js';
-import { type Step, usageOfSteps } from './steps.js';
-import { tableParser } from './table.js';
+import { EarlierRecords } from './resizes.js';
+import { type OnRejectedRow, randomDelimiter } from './rows.js';
+import { type JobRecord, sacctParser } from './sacct-record.js';
+import { SACCT_FIELDS } from './sacct-row.js';
 
 /** Unix times. A job belongs to it by its end, and both bounds are included. */
 export interface Window {
@@ -16,105 +16,70 @@ export interface Window {
   readonly to: number;
 }
 
-/** One run of a job, while its rows are being gathered. */
-interface Attempt {
-  row: JobRow | undefined;
-  readonly steps: Step[];
-  /** The job's own row was seen, even if it could not be read. */
-  hasRow: boolean;
-  /** None of its rows was skipped, so sums over its steps are right. */
-  isWhole: boolean;
+export interface FinishedQuery {
+  readonly filter: JobFilter;
+  readonly window: Window;
+  /** Says what a record leaves open: whether no GPU listed means none, and whether Slurm kills by its readings. */
+  readonly site: Site | undefined;
 }
 
-const ROW_ID = /^(\d{1,10})(?:\.([\w+]{1,32}))?$/;
-const FAILURE =
-  /Problem talking to the database|error: slurmdbd:|DBD_GET_JOBS|Too wide of a date range|Invalid user id/;
+const RESIZING = 'RS';
+const IN_WINDOW_STATES = [...Object.values(END_STATES), RESIZING];
+const EARLIER_STATES = [RESIZING, END_STATES.requeued];
+/** In 2001, before Slurm's first record. sacct refuses a time near 0. */
+const BEFORE_ALL_JOBS = 1_000_000_000;
+/** Linux allows one argument 128 KiB. */
+const IDS_PER_CALL = 5000;
 
-export function sacctArguments(filter: JobFilter, { from, to }: Window, delimiter: string): string[] {
+/** `selection` holds the arguments that choose the jobs. */
+function sacctArguments(selection: readonly string[], delimiter: string): string[] {
+  // Without --local, a cluster in a federation may list the jobs of the others.
+  return ['--local', '-p', '-D', '--noconvert', `--delimiter=${delimiter}`, ...selection, '-o', SACCT_FIELDS.join(',')];
+}
+
+function endedIn({ from, to }: Window, states: readonly string[], filter: JobFilter): string[] {
   return [
     ...(filter.users.length > 0 ? [] : ['-a']),
-    ...['-p', '-D', '--noconvert', `--delimiter=${delimiter}`],
     // Unix times, because a local time is ambiguous when the clocks go back.
-    ...['-S', `uts${from}`, '-E', `uts${to}`, `--state=${Object.values(END_STATES).join(',')}`],
+    ...['-S', `uts${from}`, '-E', `uts${to}`, `--state=${states.join(',')}`],
     ...filterArguments(filter),
-    ...['-o', SACCT_FIELDS.join(',')],
   ];
 }
 
-async function joinSteps(attempts: readonly Attempt[]): Promise<FinishedJob[]> {
-  const jobs: FinishedJob[] = [];
-  await forEachPaced(attempts, ({ row, steps, isWhole }) => {
-    if (!row) return;
-    const usage = usageOfSteps(steps, row.totalCpu, isWhole);
-    jobs.push(Object.assign(row.job, usage, { outOfMemory: usage.outOfMemory || row.job.state === 'out_of_memory' }));
-  });
-  return jobs;
-}
-
-export function sacctParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Promise<FinishedJob[]>> {
-  const attempts: Attempt[] = [];
-  /** By raw id. The attempts of a requeued job share one, and each is followed by its own steps. */
-  const latest = new Map<number, Attempt>();
-  const keep = textKeeper();
-
-  const attemptFor = (rawId: number, isStep: boolean): Attempt => {
-    if (!isStep && latest.get(rawId)?.hasRow) latest.delete(rawId);
-    const attempt = getOrCreate(latest, rawId, () => ({ row: undefined, steps: [], hasRow: false, isWhole: true }));
-    if (!isStep) attempts.push(Object.assign(attempt, { hasRow: true }));
-    return attempt;
-  };
-
-  const readRow = (columns: Bytes[]): void => {
-    const [, number, step] = ROW_ID.exec(columns[0] ?? '') ?? [];
-    if (number === undefined) throw new RowError('the job id cannot be read');
-    const attempt = attemptFor(Number(number), step !== undefined);
-    if (columns.length !== SACCT_FIELDS.length) throw new RowError('the number of fields is wrong');
-    if (step === undefined) attempt.row = parseJobRow(Number(number), columns, keep);
-    else attempt.steps.push(parseStepRow(step, columns));
-  };
-
-  return tableParser(
-    {
-      command: 'sacct',
-      heading: SACCT_FIELDS[0],
-      delimiter,
-      rowEnd: `${delimiter}\n`,
-      // A name that begins with a newline looks like the end of its row.
-      rejoinTo: SACCT_FIELDS.length,
-      failure: FAILURE,
-      readRow,
-      onSkipped: (id) => {
-        const attempt = latest.get(Number(ROW_ID.exec(id)?.[1]));
-        if (attempt) attempt.isWhole = false;
-      },
-      // A window that fails is asked for again, so one whose only job is unreadable must not fail.
-      isGarbage: (hasHeader, rowsRead) => !hasHeader && rowsRead === 0 && attempts.length === 0,
-      result: () => joinSteps(attempts),
-    },
-    onRejected,
-  );
-}
-
-/** The attempts that ended in the window, from one call. */
+/** The attempts that ended in the window. It takes one call, and another if one may have been resized before the window. */
 export async function readFinishedJobs(
   run: RunCommand,
-  filter: JobFilter,
-  window: Window,
+  { filter, window, site }: FinishedQuery,
   onRejected: OnRejectedRow,
   signal: AbortSignal,
 ): Promise<FinishedJob[]> {
-  const delimiter = randomDelimiter();
-  try {
-    const jobs = await run(
-      'sacct',
-      sacctArguments(filter, window, delimiter),
-      sacctParser(delimiter, onRejected),
-      signal,
-    );
-    return jobs.filter(({ endTime }) => endTime >= window.from && endTime <= window.to);
-  } catch (error) {
-    // A site that keeps no accounting need not install sacct.
-    const isMissing = error instanceof SlurmError && error.kind === 'not_installed';
-    throw isMissing ? new SlurmError('unsupported', error.message, error.fix) : error;
+  const ask = async (selection: readonly string[]): Promise<JobRecord[]> => {
+    const delimiter = randomDelimiter();
+    try {
+      return await run('sacct', sacctArguments(selection, delimiter), sacctParser(delimiter, onRejected), signal);
+    } catch (error) {
+      // A site that keeps no accounting need not install sacct.
+      const isMissing = error instanceof SlurmError && error.kind === 'not_installed';
+      throw isMissing ? new SlurmError('unsupported', error.message, error.fix) : error;
+    }
+  };
+
+  const records = await ask(endedIn(window, IN_WINDOW_STATES, filter));
+  const ended = records.filter(
+    ({ row }) => !row.isResized && row.job.endTime >= window.from && row.job.endTime <= window.to,
+  );
+  const earlier = new EarlierRecords();
+  await earlier.add(records);
+
+  const lacking = new Set<number>();
+  await forEachPaced(ended, (last) => earlier.mayLackPartOf(last, window.from) && lacking.add(last.row.job.rawId));
+  // slurmdbd finds jobs by id in an index, and does not hold such a query to MaxQueryTimeRange.
+  const allTime = endedIn({ from: BEFORE_ALL_JOBS, to: window.to }, EARLIER_STATES, filter);
+  for (const ids = [...lacking]; ids.length > 0; ) {
+    await earlier.add(await ask([...allTime, `--jobs=${ids.splice(0, IDS_PER_CALL).join(',')}`]));
   }
+
+  const jobs: FinishedJob[] = [];
+  await forEachPaced(ended, (last) => jobs.push(finishedJob(earlier.partsOf(last), site)));
+  return jobs;
 }

@@ -1,10 +1,11 @@
-import type { FinalUsage } from '../model/finished-job.js';
+import { type FinalUsage, type FinishedJob, shareOf } from '../model/finished-job.js';
 import { maxKnown, sumKnown } from '../util/collections.js';
 
 /** One step row of sacct. */
 export interface Step {
   /** The batch script, or another step that lasts as long as the job. */
   readonly spansJob: boolean;
+  readonly isBatch: boolean;
   readonly start: number;
   /** Undefined while it runs. */
   readonly end: number | undefined;
@@ -14,8 +15,14 @@ export interface Step {
   readonly memory: number | undefined;
   readonly taskPeak: number | undefined;
   readonly cpuSeconds: number | undefined;
-  readonly outOfMemory: boolean;
+  /** What it was allowed, over all its nodes. */
+  readonly memoryLimit: number | undefined;
+  readonly ending: StepEnding;
+  /** It was running when its job was resized, and Slurm 22.05 never records the usage of such a step. */
+  readonly isUsageLost: boolean;
 }
+
+export type StepEnding = 'completed' | 'out_of_memory' | 'killed_by_root' | 'other';
 
 /** Times are whole seconds. Within one, steps end first, then those of no length come and go, and then steps start. */
 const ORDER = { end: 0, instant: 1, start: 2 } as const;
@@ -44,22 +51,43 @@ function mostOnOneNode({ memory = 0, taskPeak, tasks, nodes }: Step): number {
   return nodes > 1 && taskPeak ? Math.min(memory, taskPeak * Math.max(tasks - nodes + 1, 1)) : memory;
 }
 
+/**
+ * OverMemoryKill has no state of its own. A node sends SIGKILL as root: to a step whose reading passes the step's limit,
+ * or to the whole job when its steps together pass the job's. Only the readings tell that from an administrator's scancel.
+ */
+export function wasKilledOnReading(
+  steps: readonly Step[],
+  job: Pick<FinishedJob, 'memory' | 'nodes' | 'endTime'>,
+  isCancelledByRoot: boolean,
+): boolean {
+  const memoryPerNode = shareOf(job.memory, job.nodes) ?? Infinity;
+  const isOverLimit = (step: Step): boolean =>
+    mostOnOneNode(step) > (shareOf(step.memoryLimit, step.nodes) ?? memoryPerNode);
+  if (steps.some((step) => step.ending === 'killed_by_root' && isOverLimit(step))) return true;
+  if (!isCancelledByRoot) return false;
+  const lastSteps = steps.filter(({ end = 0 }) => end >= job.endTime);
+  return (sumKnown(lastSteps.map(({ memory }) => memory)) ?? 0) > (job.memory ?? Infinity);
+}
+
 /** `isWhole` is false if a step's row could not be read. A sum that lacks a step would be a wrong number. */
 export function usageOfSteps(steps: readonly Step[], totalCpu: number | undefined, isWhole: boolean): FinalUsage {
   const hasOpenSteps = steps.some(({ end }) => end === undefined);
-  const isKnown = isWhole && !hasOpenSteps;
+  // A script's own share is seldom large beside its steps', so only the suggestions hold back when it is lost.
+  const lacksStep = steps.some(({ isUsageLost, spansJob }) => isUsageLost && !spansJob);
+  const isKnown = isWhole && !hasOpenSteps && !lacksStep;
   const hasMemory = isKnown && steps.some(({ memory }) => memory);
-  const unsampled = steps.filter(({ memory, spansJob }) => !memory && !spansJob);
+  const unsampled = steps.filter(({ memory, spansJob, isUsageLost }) => isUsageLost || (!memory && !spansJob));
   return {
     memoryPeak: hasMemory ? largestSum(steps, ({ memory = 0 }) => memory) : undefined,
     memoryNodeBound: hasMemory ? largestSum(steps, mostOnOneNode) : undefined,
     memoryTaskPeak: hasMemory ? maxKnown(steps.map(({ taskPeak }) => taskPeak)) : undefined,
     // TotalCPU is zero by a bug in some releases of 25.05 and 25.11.
-    cpuSeconds: hasOpenSteps
-      ? undefined
-      : totalCpu || (isWhole ? sumKnown(steps.map(({ cpuSeconds }) => cpuSeconds)) : undefined),
+    cpuSeconds:
+      hasOpenSteps || lacksStep
+        ? undefined
+        : totalCpu || (isWhole ? sumKnown(steps.map(({ cpuSeconds }) => cpuSeconds)) : undefined),
     unsampledSeconds: maxKnown(unsampled.map(({ start, end = start }) => end - start)) ?? 0,
-    outOfMemory: steps.some(({ outOfMemory }) => outOfMemory),
+    outOfMemory: steps.some(({ ending }) => ending === 'out_of_memory'),
     hasOpenSteps,
   };
 }

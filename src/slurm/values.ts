@@ -15,7 +15,7 @@ function unreadable(kind: string, text: string): undefined {
 
 /** Counts, ids and timestamps. */
 export function parseInteger(text: string): number | undefined {
-  return /^\d{1,15}$/.test(text) ? Number(text) : unreadable('number', text);
+  return /^\d{1,20}$/.test(text) ? plausible(Number(text)) : unreadable('number', text);
 }
 
 /** Nodes, CPUs or tasks. Before a job starts it can be a range, `2-4`, of which the job gets at least the lower end. */
@@ -26,6 +26,11 @@ export function parseCount(text: string): number | undefined {
 /** Slurm holds 2^63 or 2^64 in some fields that are not set, in one unit or another. */
 export function plausible(value: number | undefined): number | undefined {
   return value !== undefined && value < 2 ** 53 ? value : undefined;
+}
+
+/** The same for a field of 32 bits, which holds nearly 2^32 when it is not set, or is below 0. */
+export function plausible32(value: number | undefined): number | undefined {
+  return value !== undefined && value < 2 ** 31 ? value : undefined;
 }
 
 /** Seconds, from `4:59`, `1:02:03`, `2-17:56:34` or `00:24.041`. */
@@ -43,6 +48,8 @@ export function realTimeLimit(seconds: number | undefined): number | undefined {
 
 /** Bytes, from `3026944`, `100M` or `62.50G`. Units are powers of 1024. */
 export function parseSize(text: string): number | undefined {
+  // Slurm has no letter past P, and prints an unset size as `16?`.
+  if (/^[\d.]+\?$/.test(text)) return undefined;
   const match = /^(\d{1,20}(?:\.\d+)?)([KMGTP])?$/.exec(text);
   if (!match) return unreadable('size', text);
   const power = match[2] ? SIZE_UNITS.indexOf(match[2]) + 1 : 0;

@@ -217,3 +217,27 @@ test("when Slurm's clock steps back over settled jobs, new ones count and old on
     expect(cluster.count()).toBe(id);
   }
 });
+
+test('a job that was resized long before its end counts once, whole, and stays resumable', async () => {
+  const cluster = site();
+  cluster.context.list([job(1, { Comment: 'resumable', SubmitTime: START - 700 })]);
+  cluster.jobs.push(finished(1, START, { State: 'RESIZING' }));
+  await cluster.poll(3, HOUR);
+  const lastPart = { Submit: START, Eligible: START, Start: START, ElapsedRaw: 3 * HOUR };
+  cluster.jobs.push(finished(1, cluster.now(), lastPart, []));
+  await cluster.poll(20);
+  expect([cluster.count(), cluster.count('wait'), cluster.count('memory')]).toEqual([1, 1, 1]);
+  expect(cluster.shown()).toMatchObject([{ resumable: true, job: { elapsed: 3 * HOUR + 600, waited: 60 } }]);
+});
+
+test('a heterogeneous job that is first listed as a placeholder counts once, under its real labels', async () => {
+  const cluster = site();
+  const placeholder = { JobName: 'allocation', User: 'root', Account: '', Partition: '', ReqTRES: '', AllocTRES: '' };
+  cluster.jobs = [finished(1, START, { State: 'CANCELLED by 1001', ...placeholder }, [])];
+  await cluster.poll(2);
+  cluster.jobs = [finished(1, START, { State: 'CANCELLED by 1001', JobID: '1+0' }, [])];
+  await cluster.poll(2);
+  expect(cluster.shown()).toMatchObject([{ job: { id: '1+0', user: 'user1' } }]);
+  const counters = cluster.context.store.snapshot.accounting.series.filter(({ kind }) => kind === 'cancelled');
+  expect(counters).toMatchObject([{ partition: 'cpu', account: 'lab', counts: [1] }]);
+});

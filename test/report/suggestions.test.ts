@@ -26,6 +26,22 @@ describe('time', () => {
     );
   });
 
+  test('the reason names the run that set the figure', () => {
+    const killed = { state: 'timeout', timeLimit: 240, elapsed: 250 };
+    expect(suggestTime(runs(killed, ...Array(6).fill({ elapsed: 360, timeLimit: 600 })))).toEqual({
+      flag: '--time=00:08:00',
+      reason: 'the longest run took 6m; last asked for 10m',
+    });
+    expect(suggestTime(runs(killed, { elapsed: 200 }))).toEqual({
+      flag: '--time=00:06:00',
+      reason: 'a guess: 1 run timed out, so it needs more than 4m',
+    });
+    expect(suggestTime(runs({ ...killed, elapsed: 840 }))).toEqual({
+      flag: '--time=00:20:00',
+      reason: 'a guess: a run that did not complete took at least 14m',
+    });
+  });
+
   test('a failed run is a lower bound', () => {
     expect(suggestTime(runs({ state: 'failed' }))).toEqual({ reason: 'no run completed; it needs at least 1h' });
     expect(suggestTime(runs({ elapsed: 60 }, { state: 'cancelled' }))).toEqual({
@@ -40,12 +56,24 @@ describe('memory', () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 2 ** 21 }), fc.integer({ min: 1, max: 8 }), (mib, nodes) => {
         const killed = { outOfMemory: true, elapsed: 2, nodes, memory: mib * nodes * 2 ** 20 };
-        const { flag, reason } = suggestMemory(runs(killed, {}), 30);
+        const { flag, reason } = suggestMemory(runs(killed, { memoryNodeBound: 2 ** 20 }), 30);
         expect(flag).toMatch(/^--mem=[1-9]\d*[MG]$/);
         expect(parseSize(flag.slice(6))).toBeGreaterThan(mib * 2 ** 20);
         expect(reason).toContain('more than');
       }),
     );
+  });
+
+  test('the reason names the run that set the figure', () => {
+    const killed = { outOfMemory: true, memory: GIB, memoryPeak: GIB, memoryTaskPeak: GIB };
+    expect(suggestMemory(runs(killed, {}), 30)).toEqual({
+      flag: '--mem=2560M',
+      reason: 'the fullest node held up to 2 GiB; last asked for 8 GiB',
+    });
+    expect(suggestMemory(runs({ ...killed, memoryTaskPeak: 5 * GIB }, {}), 30)).toEqual({
+      flag: '--mem=6G',
+      reason: 'a guess: 1 run ran out of memory, so it needs more than 5 GiB per node',
+    });
   });
 
   const twoNodes = (bound) => ({ nodes: 2, memory: 16 * GIB, memoryPeak: bound + GIB, memoryNodeBound: bound });

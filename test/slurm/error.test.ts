@@ -8,7 +8,7 @@ const FILTER = { users: ['nosuch'], accounts: [], partitions: [] };
 const CALLS = {
   scontrol: (client) => client.site(NEVER),
   squeue: (client) => client.jobs(FILTER, NEVER),
-  sacct: (client) => client.finished(FILTER, { from: 0, to: 1 }, NEVER),
+  sacct: (client) => client.finished({ filter: FILTER, window: { from: 0, to: 1 } }, NEVER),
   sstat: (client) => client.liveSteps([1], NEVER),
 };
 

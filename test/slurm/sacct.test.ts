@@ -1,22 +1,28 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { SlurmError } from '../../src/slurm/error.js';
-import { sacctArguments, sacctParser } from '../../src/slurm/sacct.js';
+import { readFinishedJobs } from '../../src/slurm/sacct.js';
+import { SACCT_FIELDS } from '../../src/slurm/sacct-row.js';
 import { Slicer } from '../../src/slurm/slicer.js';
 import { NEVER } from '../support/context.js';
-import { finished, sacctText } from '../support/sacct-rows.mjs';
+import { finished, optionOf, sacctText } from '../support/sacct-rows.mjs';
 import { DELIMITER, START as END } from '../support/squeue-rows.js';
 
 const MIB = 2 ** 20;
 const EVERYONE = { users: [], accounts: [], partitions: [] };
-const textOf = (jobs) => sacctText(jobs, sacctArguments(EVERYONE, { from: 0, to: 2 * END }, DELIMITER));
+const ALL_TIME = { from: 0, to: 2 * END };
+const ARGS = ['-S', 'uts0', '-E', `uts${ALL_TIME.to}`, `--delimiter=${DELIMITER}`, '-o', SACCT_FIELDS.join(',')];
+const textOf = (jobs) => sacctText(jobs, ARGS);
 
 async function parse(text, { stderr = '', chunkSize = 65_536 } = {}) {
   const rejected = [];
-  const parser = sacctParser(DELIMITER, (reason) => rejected.push(reason));
-  const bytes = Buffer.from(text, 'latin1');
-  for (let at = 0; at < bytes.length; at += chunkSize) parser.write(bytes.subarray(at, at + chunkSize));
-  return { jobs: await parser.end(stderr), rejected };
+  const run = async (_, args, parser) => {
+    const bytes = Buffer.from(text.replaceAll(DELIMITER, optionOf(args, '--delimiter')), 'latin1');
+    for (let at = 0; at < bytes.length; at += chunkSize) parser.write(bytes.subarray(at, at + chunkSize));
+    return parser.end(stderr);
+  };
+  const query = { filter: EVERYONE, window: ALL_TIME };
+  return { jobs: await readFinishedJobs(run, query, (reason) => rejected.push(reason), NEVER), rejected };
 }
 
 const one = async (fields, steps) => (await parse(textOf([finished(7, END, fields, steps)]))).jobs[0];
@@ -48,6 +54,23 @@ describe('a job row', () => {
     ['17179869184Gn', undefined],
   ])('ReqMem %s becomes a total', async (ReqMem, memory) => {
     expect((await one({ ReqMem, NNodes: 2, NCPUS: 8, AllocTRES: 'cpu=8', ReqTRES: '' })).memory).toBe(memory);
+  });
+
+  test.each([
+    [{ AllocTRES: 'cpu=2,mem=2147484648M', ReqMem: '500Mc' }, [{}]],
+    [{ AllocTRES: 'cpu=2,mem=16?' }, [{}]],
+    [{ AllocTRES: 'cpu=2', ReqMem: '2147484648Mn' }, [{}]],
+    [{ AllocTRES: 'cpu=2,mem=1000M,gres/gpu=18446744073709551614', ReqTRES: 'gres/gpu=2' }, [{}], { gpus: 2 }],
+    [{ NCPUS: 4294967294, NNodes: 4294967294 }, [{ NTasks: 4294967294, TRESUsageInTot: '' }]],
+    [{ ElapsedRaw: 4294967291 }, [{}]],
+    [{ TotalCPU: '49710-06:28:15' }, [{}]],
+    [{ Eligible: 1 }, [{}], { held: 0, waited: 100, eligibleTime: END - 700 }],
+    [{ TimelimitRaw: 4294967294 }, [{}], { timeLimit: undefined }],
+    [{}, [{ TRESUsageInTot: 'cpu=00:15:00,mem=4503599627370496' }]],
+    [{}, [{ TRESUsageInTot: 'cpu=00:15:00,mem=0' }]],
+    [{}, [{ MaxRSS: '4398046511104K' }], { memoryTaskPeak: undefined }],
+  ])('the sane value wins over an impossible one in %j, %j', async (fields, steps, differences = {}) => {
+    expect(await one(fields, steps)).toEqual({ ...(await one()), ...differences });
   });
 
   test.each(['UNLIMITED', 'Partition_Limit', '', 525_600])('a limit of %j is none', async (TimelimitRaw) => {

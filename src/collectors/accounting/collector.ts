@@ -28,7 +28,7 @@ const WIDEST_SLICE = 8 * 3600;
 const MAX_CALLS_PER_POLL = 8;
 const SAVE_PATIENCE_MS = 3000;
 
-/** Finished jobs from sacct: one call per poll over a short, overlapping window. */
+/** Finished jobs from sacct: each poll reads a short, overlapping window. */
 export class AccountingCollector implements Collector<Accounting> {
   readonly #interval: number;
   readonly timeout: number;
@@ -48,7 +48,8 @@ export class AccountingCollector implements Collector<Accounting> {
     this.#interval = interval;
     this.timeout = 2 * config['slurm.timeout'] + 10;
     this.#state = state && !state.readOnly ? new StateFile(ACCOUNTING_STATE, state, warnings) : undefined;
-    this.#ask = (window, signal) => slurm.finished(resolveScope(config, caller, this.#site), window, signal);
+    this.#ask = (window, signal) =>
+      slurm.finished({ filter: resolveScope(config, caller, this.#site), window, site: this.#site }, signal);
     this.#slicer = new Slicer(this.#ask, WIDEST_SLICE);
     this.#slurmClock = new SlurmClock(deps.clock);
   }

@@ -41,7 +41,11 @@ export class RecentJobs {
   get views(): FinishedView[] {
     return [...this.#kept.values()].map((job) => ({
       job,
-      resumable: this.resumable.has(job.recordKey) || isResumable(job) || SISYPHUS_TRAINING.test(job.name),
+      // Not by `recordKey`, which after a resize holds another time than squeue's.
+      resumable:
+        this.resumable.has(recordKeyOf(job.rawId, job.submitTime)) ||
+        isResumable(job) ||
+        SISYPHUS_TRAINING.test(job.name),
     }));
   }
 

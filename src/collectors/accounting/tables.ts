@@ -42,7 +42,7 @@ export const FINISHED_TABLE: Table<FinishedView> = {
     figure('nodes', 'Nodes allocated, or requested if it never started.', (job) => job.nodes),
     figure(
       'gpus',
-      'GPUs allocated, or requested if it never started, where accounting tracks them.',
+      'GPUs allocated, or requested if it never started. Absent where the cluster has GPUs that accounting does not track.',
       (job) => job.gpus,
     ),
     figure('priority', 'Scheduling priority.', (job) => job.priority),
