@@ -174,6 +174,11 @@ describe('under OverMemoryKill', () => {
     11.0||CANCELLED by 0|0:9|56|56|58|1|1|mem=50M|165421056|mem=165421056
     26|killed: on one node of two|COMPLETED|0:0|55|58|59|2||mem=200M||
     26.0||CANCELLED by 0|0:9|58|58|59|2|2|mem=200M|165535744|
+    36|killed: three steps together|CANCELLED by 0|0:0|3|3|38|1||mem=120M||
+    36.batch||CANCELLED|0:15|3|3|38|1|1|mem=120M|35184640|
+    36.0||CANCELLED|0:15|4|4|38|1|1|mem=120M|61886464|
+    36.1||CANCELLED|0:15|4|4|38|1|1|mem=120M|61800448|
+    36.2||CANCELLED|0:15|4|4|38|1|1|mem=120M|61820928|
     10|steps above the limit together, unnoticed|COMPLETED|0:0|55|56|77|1||mem=120M||
     10.0||COMPLETED|0:0|56|56|77|1|1|mem=120M|50245632|mem=50245632
     10.1||COMPLETED|0:0|56|56|77|1|1|mem=120M|50143232|mem=50143232
