@@ -1,21 +1,21 @@
 import type { FullConfig } from '../collectors/index.js';
 import { COLLECTORS, enabledCollectors, taskOf } from '../collectors/index.js';
-import { describeScope, resolveScope } from '../config/scope.js';
+import { describeVisibleScope, resolveScope } from '../config/scope.js';
 import type { CollectorStatus } from '../model/collector-status.js';
 import type { CheckLine, CollectorDefinition } from '../runtime/collector.js';
 import { Runner } from '../runtime/runner.js';
 import { prepareStateDirectory } from '../runtime/state-file.js';
 import { printable } from '../util/text.js';
 import { loadPolicy, type Policy, protectionsOf } from '../web/security/policy.js';
+import { checkFilter } from './check-filter.js';
 import { openSession, requireCommand, type Session } from './session.js';
 
 type Line = readonly [subject: string, line: CheckLine];
 
 async function describeSession({ config, caller, store, telemetry }: Session): Promise<Line[]> {
   const { site } = store.snapshot;
-  const lines: Line[] = [
-    ['config', { level: 'ok', text: `valid; watching ${describeScope(resolveScope(config, caller, site))}` }],
-  ];
+  const scope = describeVisibleScope(resolveScope(config, caller, site), caller, site);
+  const lines: Line[] = [['config', { level: 'ok', text: `valid; watching ${scope}` }]];
   if (config.demo) lines.push(['demo', { level: 'warn', text: 'this cluster is SIMULATED', fix: 'leave out --demo' }]);
   lines.push([
     'slurm',
@@ -75,9 +75,11 @@ export async function check(config: FullConfig, stop: AbortSignal): Promise<numb
     await runner.stop();
     await session.close();
   }
+  const misspelt = await checkFilter(session, stop);
   if (stop.aborted) return 130;
 
   const lines = await describeSession(session);
+  lines.push(...misspelt.map((line): Line => ['filter', line]));
   if (policy) lines.push(describePolicy(policy));
   for (const definition of COLLECTORS) {
     const status = runner.statuses.find(({ name }) => name === definition.name);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Assessor } from '../assess/assessor.js';
 import type { FullConfig } from '../collectors/index.js';
 import { enabledCollectors, taskOf } from '../collectors/index.js';
-import { describeScope, resolveScope } from '../config/scope.js';
+import { describeVisibleScope, resolveScope } from '../config/scope.js';
 import { Exposition } from '../metrics/exposition.js';
 import { Runner } from '../runtime/runner.js';
 import { VERSION } from '../util/version.js';
@@ -44,7 +44,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   if (policyFile) watchPolicy(policyFile, policy, log, server.adopt);
   log.info(
     {
-      scope: describeScope(resolveScope(config, caller, store.snapshot.site)),
+      scope: describeVisibleScope(resolveScope(config, caller, store.snapshot.site), caller, store.snapshot.site),
       url: server.url + telemetryPath,
       page: `${server.url}/`,
       collectors: tasks.map(({ name }) => name),

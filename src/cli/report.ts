@@ -1,5 +1,5 @@
 import type { FullConfig } from '../collectors/index.js';
-import { describeScope, isPrivileged, resolveScope } from '../config/scope.js';
+import { describeVisibleScope, mayHideJobs, resolveScope } from '../config/scope.js';
 import { expandHome } from '../config/values.js';
 import type { FinishedJob } from '../model/finished-job.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
@@ -41,7 +41,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
   const { site } = session.store.snapshot;
   const { output = '-', format = defaultFormat(output) } = options;
   const filter = resolveScope(config, caller, site);
-  const scope = describeScope(filter);
+  const scope = describeVisibleScope(filter, caller, site);
 
   let [found, rejected, example] = [0, 0, ''];
   const read = async (window: Window, signal: AbortSignal): Promise<FinishedJob[]> => {
@@ -78,7 +78,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
   if (config.demo && (format === 'csv' || format === 'json')) say('note: these jobs are SIMULATED (--demo)');
   if (found === 0 && (format !== 'table' || !isStandardOutput(output))) say(`note: no ${scope} ended in this range`);
   if (rejected > 0) say(`warning: left out ${plural(rejected, 'row')} of sacct that could not be read (${example})`);
-  if (site?.privateJobs && !isPrivileged(caller, site) && filter.users.join() !== caller.name) {
+  if (mayHideJobs(filter, caller, site)) {
     say("note: this cluster may hide other users' jobs from you (PrivateData)");
   }
 }

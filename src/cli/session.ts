@@ -60,7 +60,8 @@ export async function openSession(config: FullConfig, stop: AbortSignal, role: '
     telemetry.rejectedRows.inc({ command });
     warnings.warn(`${command} ${job} ${reason}`, { command, job, reason }, 'skipped a row that cannot be read');
   });
-  const siteCache = new SiteCache(slurm, store, systemClock);
+  const caller = currentCaller();
+  const siteCache = new SiteCache(slurm, store, systemClock, caller);
   // It names SlurmUser, on which the scope depends. If this fails, the jobs collector tries again and says why.
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), SITE_PATIENCE_MS);
@@ -69,7 +70,7 @@ export async function openSession(config: FullConfig, stop: AbortSignal, role: '
   return {
     // The simulated users are not the caller, who would see an empty queue.
     config: demo ? { ...config, all: config.all ?? true } : config,
-    caller: currentCaller(),
+    caller,
     store,
     state: directory ? { directory, readOnly: !isDaemon } : undefined,
     run,

@@ -34,10 +34,38 @@ export function resolveScope(config: Config, caller: Caller, site: Site | undefi
   return { users: users.length > 0 || everyone ? users : [caller.name], accounts, partitions };
 }
 
-export function describeScope({ users, accounts, partitions }: JobFilter): string {
+function describePlaces({ accounts, partitions }: JobFilter): string {
   return [
-    users.length > 0 ? `jobs of ${users.join(', ')}` : 'jobs of all users',
     accounts.length > 0 ? ` in account ${accounts.join(', ')}` : '',
     partitions.length > 0 ? ` in partition ${partitions.join(', ')}` : '',
   ].join('');
+}
+
+export function describeScope(filter: JobFilter): string {
+  return `jobs of ${filter.users.join(', ') || 'all users'}${describePlaces(filter)}`;
+}
+
+/** Whether PrivateData may keep from the caller some of the jobs that the filter asks for. */
+export function mayHideJobs({ users, accounts }: JobFilter, caller: Caller, site: Site | undefined): boolean {
+  if (!site?.privateJobs || isPrivileged(caller, site) || site.callerRights?.isOperator) return false;
+  const areOwn = users.length > 0 && users.every((user) => user === caller.name || user === String(caller.uid));
+  const coordinated = site.sharesJobsByLabel ? [] : (site.callerRights?.coordinates ?? []);
+  const areCoordinated = accounts.length > 0 && accounts.every((name) => coordinated.includes(name.toLowerCase()));
+  return !areOwn && !areCoordinated;
+}
+
+/** Like `describeScope`, but it does not claim jobs that PrivateData may hide. */
+export function describeVisibleScope(filter: JobFilter, caller: Caller, site: Site | undefined): string {
+  if (!mayHideJobs(filter, caller, site)) return describeScope(filter);
+  const owners = filter.users.length > 0 ? ` of ${filter.users.join(', ')}` : '';
+  return `jobs${owners}${describePlaces(filter)} visible to ${caller.name}`;
+}
+
+/** What PrivateData keeps squeue from showing, if that touches the filter. */
+export function hiddenJobsNote(filter: JobFilter, caller: Caller, site: Site | undefined): string | undefined {
+  if (!site || !mayHideJobs(filter, caller, site)) return undefined;
+  if (!site.callerRights || site.sharesJobsByLabel) return `PrivateData may hide other users' jobs from ${caller.name}`;
+  const { coordinates } = site.callerRights;
+  const exception = coordinates.length > 0 ? `, except in account ${coordinates.join(', ')}` : '';
+  return `PrivateData hides other users' jobs from ${caller.name}${exception}`;
 }

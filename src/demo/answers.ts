@@ -22,4 +22,6 @@ export const ANSWERS: Record<CommandName, (demo: Demo, args: readonly string[], 
   sstat,
   sacct,
   scontrol,
+  // The simulated cluster has no PrivateData, so nothing asks who its operators are.
+  sacctmgr: () => [],
 };

@@ -77,6 +77,8 @@ export const LISTING = z.object({
   demo: z.boolean(),
   cluster: text,
   scope: z.string(),
+  /** Says which jobs PrivateData keeps from the exporter. */
+  hidden_jobs_note: text.default(null),
   collectors: z.array(COLLECTOR),
 });
 

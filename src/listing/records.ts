@@ -1,7 +1,7 @@
 import type { AssessedJob } from '../assess/assess.js';
 import type { Selection } from '../assess/selection.js';
 import type { FullConfig } from '../collectors/index.js';
-import { type Caller, describeScope, resolveScope } from '../config/scope.js';
+import { type Caller, describeVisibleScope, hiddenJobsNote, resolveScope } from '../config/scope.js';
 import type { CollectorStatus } from '../model/collector-status.js';
 import { OUTCOMES } from '../model/outcomes.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -71,6 +71,7 @@ export function headingOf(
   statuses: readonly CollectorStatus[],
   { running = 0, pending = 0 }: Selection['omitted'],
 ): Heading {
+  const filter = resolveScope(config, caller, site);
   return {
     omitted_jobs: running + pending,
     polled_timestamp_seconds: jobs ? Math.floor(jobs.timestamp) : null,
@@ -78,7 +79,8 @@ export function headingOf(
     version: VERSION,
     demo: config.demo,
     cluster: site?.clusterName ?? null,
-    scope: describeScope(resolveScope(config, caller, site)),
+    scope: describeVisibleScope(filter, caller, site),
+    hidden_jobs_note: hiddenJobsNote(filter, caller, site) ?? null,
     collectors: statuses.map(({ name, state, detail, duration, lastSuccess }) => ({
       name,
       state,

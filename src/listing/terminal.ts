@@ -72,7 +72,7 @@ function columnsFor(jobs: readonly JobRecord[], paint: Paint): Column<JobRecord>
 }
 
 /** What the reader must know to trust the table. */
-export function warningsOf({ demo, omitted_jobs, collectors, jobs }: Listing): string[] {
+export function warningsOf({ demo, omitted_jobs, hidden_jobs_note, collectors, jobs }: Listing): string[] {
   const failed = collectors.filter(({ state }) => state === 'failed');
   return [
     ...(demo ? ['These jobs are SIMULATED (--demo).'] : []),
@@ -80,6 +80,7 @@ export function warningsOf({ demo, omitted_jobs, collectors, jobs }: Listing): s
       ({ name, detail }) =>
         `The ${name} collector failed${name === 'jobs' && jobs ? ', so this list is old' : ''}: ${detail}`,
     ),
+    ...(hidden_jobs_note ? [`${hidden_jobs_note}.`] : []),
     ...(omitted_jobs > 0 ? [`The daemon leaves out ${plural(omitted_jobs, 'job')} past its --jobs.max-* caps.`] : []),
   ].map(printable);
 }

@@ -59,7 +59,10 @@ export interface Job {
   readonly gpus: number | undefined;
   readonly memory: number | undefined;
   readonly nodeList: string;
+  /** The node that runs the batch script. */
   readonly batchHost: string;
+  /** That node's host name. It is looked up only where a log is named after it. */
+  readonly batchHostName?: string;
   readonly comment: string;
   readonly workDir: Bytes;
   /** The name as it appears in file names. */

@@ -1,6 +1,14 @@
 /** How memory is measured. */
 export type MemoryAccounting = 'none' | 'rss' | 'rss_no_shared' | 'pss' | 'cgroup' | 'cgroup_no_file_cache' | 'unknown';
 
+/** Whose jobs a user sees in spite of PrivateData. */
+export interface Rights {
+  /** An operator or administrator, who sees all. */
+  readonly isOperator: boolean;
+  /** The accounts of which the user is a coordinator, with those below them. */
+  readonly coordinates: readonly string[];
+}
+
 /** What `scontrol show config` says about the cluster. */
 export interface Site {
   readonly version: string;
@@ -18,6 +26,10 @@ export interface Site {
   readonly tracksGpus: boolean;
   /** Users see only their own jobs. */
   readonly privateJobs: boolean;
+  /** Under `privateJobs`, they also see the jobs that have their MCS label. */
+  readonly sharesJobsByLabel: boolean;
+  /** From sacctmgr. Absent where it makes no difference, or sacctmgr did not answer. */
+  readonly callerRights?: Rights;
   /** Seconds between memory samples, unless a job sets its own; 0 for none while it runs. */
   readonly samplingInterval: number;
 }

@@ -1,7 +1,9 @@
 import type { FinishedJob } from '../model/finished-job.js';
-import type { Site } from '../model/site.js';
+import type { Rights, Site } from '../model/site.js';
 import type { CommandName, RunCommand } from './command.js';
 import type { JobFilter } from './filter.js';
+import { readHostNames, readNames } from './names.js';
+import { readRights } from './rights.js';
 import type { OnRejectedRow } from './rows.js';
 import { type FinishedQuery, readFinishedJobs } from './sacct.js';
 import { readSite } from './site.js';
@@ -12,6 +14,12 @@ import { type LiveSteps, readLiveSteps } from './sstat.js';
 export interface SlurmClient {
   /** The cluster's configuration. */
   site(signal: AbortSignal): Promise<Site>;
+  /** What a user may see in spite of PrivateData. */
+  rights(user: string, signal: AbortSignal): Promise<Rights>;
+  /** The names that a filter can hold. */
+  names(kind: keyof JobFilter, signal: AbortSignal): Promise<string[]>;
+  /** Each node's host name. */
+  hostNames(signal: AbortSignal): Promise<ReadonlyMap<string, string>>;
   /** The pending and running jobs. */
   jobs(filter: JobFilter, signal: AbortSignal): Promise<Queue>;
   /** The attempts that ended in the window. */
@@ -24,6 +32,9 @@ export interface SlurmClient {
 export function createSlurmClient(run: RunCommand, onRejected: (command: CommandName) => OnRejectedRow): SlurmClient {
   return {
     site: (signal) => readSite(run, signal),
+    rights: (user, signal) => readRights(run, user, signal),
+    names: (kind, signal) => readNames(run, kind, signal),
+    hostNames: (signal) => readHostNames(run, signal),
     jobs: (filter, signal) => readQueue(run, filter, onRejected('squeue'), signal),
     finished: (query, signal) => readFinishedJobs(run, query, onRejected('sacct'), signal),
     liveSteps: (rawIds, signal) => readLiveSteps(run, rawIds, onRejected('sstat'), signal),

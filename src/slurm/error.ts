@@ -1,7 +1,7 @@
 import { formatDuration } from '../util/format.js';
 import { cut, printable } from '../util/text.js';
 
-export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol';
+export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol' | 'sacctmgr';
 
 /** Why Slurm gave no answer. Callers decide by this, and never by a message's words. */
 export type SlurmErrorKind =

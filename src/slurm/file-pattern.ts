@@ -3,13 +3,24 @@ import { type Bytes, textToBytes } from '../util/text.js';
 
 export type PatternJob = Pick<
   Job,
-  'rawId' | 'sluid' | 'arrayJobId' | 'arrayTaskId' | 'user' | 'nameBytes' | 'batchHost' | 'restarts' | 'workDir'
+  | 'rawId'
+  | 'sluid'
+  | 'arrayJobId'
+  | 'arrayTaskId'
+  | 'user'
+  | 'nameBytes'
+  | 'batchHost'
+  | 'batchHostName'
+  | 'restarts'
+  | 'workDir'
 >;
 
 /** How one range of Slurm's releases reads a file name pattern. */
 export interface PatternRules {
   /** The letters that it expands. */
   readonly letters: string;
+  /** Whether `%N` is the host's name. Otherwise it is the node's. */
+  readonly usesHostName: boolean;
   /** Any backslash turns expansion off and is dropped. This says whether two in a row leave one. */
   readonly keepsEscapedBackslash: boolean;
   /** Whether `%3q`, with a letter that it does not expand, stays so. Otherwise it becomes `3q`. */
@@ -18,17 +29,24 @@ export interface PatternRules {
 
 export const RULES_UP_TO_24_05: PatternRules = {
   letters: 'AaJjNnstux',
+  usesHostName: true,
   keepsEscapedBackslash: true,
   keepsUnknownPadded: false,
 };
 export const RULES_FROM_24_11: PatternRules = { ...RULES_UP_TO_24_05, letters: 'AabJjNnstux' };
 export const RULES_FROM_25_11: PatternRules = {
   letters: 'AabJjNnrSstux',
+  usesHostName: false,
   keepsEscapedBackslash: false,
   keepsUnknownPadded: true,
 };
 /** For the exporter's own settings, which mean the same under every release. */
-const OWN_RULES: PatternRules = { letters: 'AabJjNnrstux', keepsEscapedBackslash: true, keepsUnknownPadded: true };
+const OWN_RULES: PatternRules = {
+  letters: 'AabJjNnrstux',
+  usesHostName: false,
+  keepsEscapedBackslash: true,
+  keepsUnknownPadded: true,
+};
 
 /** Linux opens no path of this many bytes or more. */
 export const PATH_MAX = 4096;
@@ -37,7 +55,7 @@ const NO_TASK = 4_294_967_294;
 const MAX_PADDING = 10;
 const PLACEHOLDER = /(%%|%\d*[A-Za-z])/;
 
-function placeholderValues(job: PatternJob): Record<string, number | Bytes | undefined> {
+function placeholderValues(job: PatternJob, rules: PatternRules): Record<string, number | Bytes | undefined> {
   const task = job.arrayTaskId ?? NO_TASK;
   return {
     A: job.arrayJobId,
@@ -45,7 +63,7 @@ function placeholderValues(job: PatternJob): Record<string, number | Bytes | und
     b: task % 10,
     J: job.rawId,
     j: job.rawId,
-    N: job.batchHost.split('.')[0] ?? '',
+    N: ((rules.usesHostName && job.batchHostName) || job.batchHost).split('.')[0],
     n: 0,
     r: job.restarts ?? 0,
     S: job.sluid,
@@ -59,7 +77,7 @@ function placeholderValues(job: PatternJob): Record<string, number | Bytes | und
 /** The expansion in pieces, so that its length is known before it is built. */
 function expandedPieces(pattern: Bytes, job: PatternJob, rules: PatternRules): Bytes[] {
   if (pattern.includes('\\')) return [pattern.replace(/\\(\\?)/g, rules.keepsEscapedBackslash ? '$1' : '')];
-  const values = placeholderValues(job);
+  const values = placeholderValues(job, rules);
   return pattern.split(PLACEHOLDER).map((piece, index) => {
     const isPlainText = index % 2 === 0;
     if (isPlainText) return piece;

@@ -16,7 +16,10 @@ export function filterArguments({ users, accounts, partitions }: JobFilter): str
 export function matchesFilter(job: Record<'user' | 'account' | 'partition', string>, filter: JobFilter): boolean {
   const allows = (wanted: readonly string[], value: string): boolean =>
     wanted.length === 0 || value.split(',').some((name) => wanted.includes(name));
+  const accounts = filter.accounts.map((account) => account.toLowerCase());
   return (
-    allows(filter.users, job.user) && allows(filter.accounts, job.account) && allows(filter.partitions, job.partition)
+    allows(filter.users, job.user) &&
+    allows(accounts, job.account.toLowerCase()) &&
+    allows(filter.partitions, job.partition)
   );
 }

@@ -22,6 +22,11 @@ test.each([
   ['26.05', { SLUID, WorkDir: '/top10%after', StdOut: 'slurm-%j.out' }, '/top10%after/slurm-3.out'],
 ])('on %s the first path for %j is the file', (_, fields, path) => expect(logPaths(jobWith(fields))[0]).toBe(path));
 
+test("%N is the host's name up to 25.05, and then the node's", () => {
+  const pathsOf = (fields) => logPaths({ ...jobWith({ StdOut: '/w/%N', ...fields }), batchHostName: 'host7' });
+  expect([pathsOf({})[0], pathsOf({ SLUID })[0]]).toEqual(['/w/host7', '/w/node1']);
+});
+
 test('where releases differ, each has its path', () => {
   expect(logPaths(jobWith({ ...TASK, StdOut: '/w/%b_%a' }))).toEqual(['/w/3_13', '/w/%b_13']);
 });

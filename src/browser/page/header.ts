@@ -17,11 +17,12 @@ function noticesOf(listing: Listing | undefined, isReachable: boolean): string[]
   const polled = listing?.polled_timestamp_seconds;
   const age = polled ? ` The table is from ${clock(polled)}.` : '';
   if (!listing || !isReachable) return [`The exporter does not answer.${age}`];
-  const { collectors, omitted_jobs: omitted } = listing;
+  const { collectors, omitted_jobs: omitted, hidden_jobs_note: hidden } = listing;
   return [
     ...collectors
       .filter(({ state }) => state === 'failed')
       .map(({ name, detail }) => `The ${name} collector is failing: ${detail}.${name === 'jobs' ? age : ''}`),
+    ...(hidden ? [`${hidden}.`] : []),
     ...(omitted > 0 ? [`Not listed: ${omitted.toLocaleString()} past the exporter's --jobs.max-* caps.`] : []),
   ];
 }

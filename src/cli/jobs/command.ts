@@ -79,7 +79,8 @@ async function explainJob(feed: Feed, jobId: string, stop: AbortSignal): Promise
   const job = findJob(jobs, jobId, ({ job_id, raw_id }) => [job_id, raw_id]);
   if (!job) {
     const part = jobs.find(({ job_id }) => areRelated(job_id, jobId));
-    const fix = part ? `did you mean ${part.job_id}?` : 'it may have ended, or need --all';
+    const otherwise = listing.hidden_jobs_note ? `and ${listing.hidden_jobs_note}` : 'or need --all';
+    const fix = part ? `did you mean ${part.job_id}?` : `it may have ended, ${otherwise}`;
     throw new UserError(`job ${jobId} is not among the ${listing.scope}; ${fix}`);
   }
   print([...explain(job, search), ...warningsOf(listing)].map(printable));

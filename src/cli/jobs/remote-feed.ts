@@ -93,7 +93,7 @@ export class RemoteFeed implements Feed {
     if (Object.values(filter).every((names) => names.length === 0)) return listing;
     return {
       ...listing,
-      scope: describeScope(filter),
+      scope: describeScope(filter) + (listing.hidden_jobs_note ? ' visible to the daemon' : ''),
       jobs: listing.jobs?.filter((job) => matchesFilter(job, filter)) ?? null,
     };
   }

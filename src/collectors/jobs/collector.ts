@@ -4,6 +4,7 @@ import type { Site } from '../../model/site.js';
 import type { JobList, Snapshot } from '../../model/snapshot.js';
 import type { Collected, Collector, Deps } from '../../runtime/collector.js';
 import { messageOf } from '../../util/errors.js';
+import { HostNames } from './host-names.js';
 
 const POLLS_PER_SITE_RETRY = 10;
 const SITE_PATIENCE_MS = 3000;
@@ -13,11 +14,13 @@ export class JobsCollector implements Collector<JobList> {
   readonly timeout: number;
   readonly #deps: Deps;
   readonly #interval: number;
+  readonly #hostNames: HostNames;
   readonly #closing = new AbortController();
 
   constructor(deps: Deps, interval: number) {
     this.#deps = deps;
     this.#interval = interval;
+    this.#hostNames = new HostNames(deps);
     this.timeout = 2 * deps.config['slurm.timeout'] + 5;
   }
 
@@ -25,12 +28,16 @@ export class JobsCollector implements Collector<JobList> {
     const { config, caller, slurm, clock, warnings } = this.#deps;
     try {
       const { jobs, unknownUsers } = await slurm.jobs(resolveScope(config, caller, site), signal);
-      const data = { list: jobs, polledAt: clock.steady(), timestamp: clock.wall(), isCurrent: true };
+      const poll = { polledAt: clock.steady(), timestamp: clock.wall(), isCurrent: true };
       for (const user of unknownUsers) warnings.warn(user, { user }, 'squeue does not know a user in --slurm.user');
       // An scontrol that hangs must not hold up the list.
       const patience = Math.min(SITE_PATIENCE_MS, 500 * this.#interval);
-      await Promise.race([this.#refreshSite(site), sleep(patience, undefined, { ref: false })]);
-      return { data };
+      const lookUps = Promise.all([
+        this.#refreshSite(site),
+        this.#hostNames.refreshIfNeeded(jobs, this.#closing.signal),
+      ]);
+      await Promise.race([lookUps, sleep(patience, undefined, { ref: false })]);
+      return { data: { ...poll, list: this.#hostNames.addTo(jobs) } };
     } catch (error) {
       return { data: last?.isCurrent ? { ...last, isCurrent: false } : last, error };
     }

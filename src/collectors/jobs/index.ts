@@ -1,4 +1,4 @@
-import { isPrivileged } from '../../config/scope.js';
+import { hiddenJobsNote } from '../../config/scope.js';
 import type { JobList, Snapshot } from '../../model/snapshot.js';
 import { tableOf } from '../../prometheus/writer.js';
 import { type CheckLine, type Deps, defineCollector } from '../../runtime/collector.js';
@@ -14,13 +14,8 @@ function check(jobs: JobList | undefined, { site }: Snapshot, { caller }: Pick<D
   const lines: CheckLine[] = [
     { level: 'ok', text: `squeue lists ${count(false)} started and ${count(true)} pending jobs` },
   ];
-  if (site?.privateJobs && !isPrivileged(caller, site)) {
-    lines.push({
-      level: 'warn',
-      text: "PrivateData hides other users' jobs",
-      fix: 'to see them, run as SlurmUser or root',
-    });
-  }
+  const text = hiddenJobsNote({ users: [], accounts: [], partitions: [] }, caller, site);
+  if (text) lines.push({ level: 'warn', text, fix: 'to see them, run as a Slurm operator, SlurmUser or root' });
   return lines;
 }
 

@@ -61,7 +61,7 @@ export class Tracker {
   request(avoid: readonly string[], probe = this.#roundsToProbe <= 0): ReadRequest {
     if (this.job.comment !== this.#inheritedComment) this.#inheritedComment = undefined;
     const { rawId, arrayJobId, arrayTaskId, user, uid, gid, nameBytes, batchHost, restarts } = this.job;
-    const { sluid, workDir, stdOut, stdErr, startTime } = this.job;
+    const { sluid, batchHostName, workDir, stdOut, stdErr, startTime } = this.job;
     const job: JobRef = {
       rawId,
       sluid,
@@ -72,6 +72,7 @@ export class Tracker {
       gid,
       nameBytes,
       batchHost,
+      batchHostName,
       restarts,
       workDir,
       stdOut,

@@ -96,14 +96,18 @@ function nameExpression(pieces: readonly Bytes[]): RegExp {
 
 /**
  * For when none of `logPaths` exists. The file is named at the start, so `%x` may be a name that the job no longer has,
- * and up to 25.05 `%N` is the host's name, which need not be the node's. In the file's name both may therefore be
+ * and up to 25.05 `%N` is the host's name, which may not be known. In the file's name both may therefore be
  * anything, provided that the path holds the job's id.
  */
 export function logSearches(job: JobRef): LogSearch[] {
   const searches = new Map<Bytes, LogSearch>();
   for (const naming of namingsOf(job)) {
     if (isShared(job, naming) || !differsFor({ arrayJobId: job.arrayJobId + 1 }, job, naming)) continue;
-    const open = expandFilePattern(naming.pattern, { ...job, nameBytes: ANY, batchHost: ANY }, naming.rules);
+    const open = expandFilePattern(
+      naming.pattern,
+      { ...job, nameBytes: ANY, batchHost: ANY, batchHostName: ANY },
+      naming.rules,
+    );
     const known = expandFilePattern(naming.pattern.replace(/[^/]*$/, ''), job, naming.rules);
     if (open === undefined || known === undefined) continue;
     const pieces = open.slice(open.lastIndexOf('/') + 1).split(ANY);

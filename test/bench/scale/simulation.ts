@@ -37,7 +37,7 @@ export function contextOf(flags: Flags, run: RunCommand, clock: Clock): Context 
     caller,
     store,
     slurm,
-    siteCache: new SiteCache(slurm, store, clock),
+    siteCache: new SiteCache(slurm, store, clock, { uid: 0, name: 'root' }),
     state: undefined,
     run,
     clock,
