@@ -21,7 +21,10 @@ export function forecastOf(job: Job, progress: Progress | undefined, oldest: num
   const timeline = progress?.timeline;
   if (!timeline || job.elapsed === undefined || job.phase === 'ending') return undefined;
   if (job.phase === 'running' && (progress.readAt ?? 0) < oldest) return undefined;
-  const { remaining, interval } = estimate(timeline.history, Math.max(job.elapsed, timeline.readAt));
+  const { remaining, interval } = estimate(
+    timeline.history,
+    Math.max(job.elapsed - (timeline.skew ?? 0), timeline.readAt),
+  );
   const overrun =
     remaining === undefined || job.timeLimit === undefined ? undefined : job.elapsed + remaining - job.timeLimit;
   const stalled = tenths(Math.max(timeline.readAt - timeline.advancedAt, 0)) ?? 0;

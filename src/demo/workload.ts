@@ -21,7 +21,7 @@ function end(): void {
   process.exit(0);
 }
 
-for (const event of ['disconnect', 'SIGTERM', 'SIGHUP']) process.on(event, end);
-process.on('SIGINT', () => {});
+for (const event of ['disconnect', 'SIGTERM']) process.on(event, end);
+for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});
 advance();
 process.send?.('ready', (error: Error | null) => error && end());

@@ -55,6 +55,8 @@ export interface Timeline {
   readonly origin: number;
   /** Nobody knows when the one value so far was written, so it starts the stall clock but gives no rate. */
   readonly isUntimed: boolean;
+  /** Seconds by which steps of the wall clock have put Slurm's count of the running time ahead of the times here. */
+  readonly skew?: number;
 }
 
 /** What is known of one job's progress. */

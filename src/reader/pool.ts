@@ -1,20 +1,19 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { batched } from '../util/batch.js';
 import type { Bytes } from '../util/text.js';
-import { identityKey, type Owner } from './as-owner/identity.js';
-import type { ReaderSettings, ReadReply, ReadRequest } from './protocol.js';
-import { Reader } from './reader.js';
+import { killAll, type ReaderOptions, ReaderProcess } from './process.js';
+import { identityKey, type Owner, type ReadReply, type ReadRequest } from './protocol.js';
 
 const MAX_USABLE = 8;
 /** While readers give no answer at all, more may only be lost to the same hung mount. */
 const MAX_UNANSWERING = 4;
 /** Abandoned readers that cannot be killed count towards this. */
-const MAX_PROCESSES = 12;
+const MAX_PROCESSES = 10;
 /** Another reader starts when one is held up by the file system, or a user's reads have waited this long for another's. */
 const GROW_AFTER_MS = 1000;
 /** Readers in a row that ended before they were up. Trying further in this round would only churn. */
 const MAX_FAILED_STARTS = 5;
-const EXIT_WAIT_MS = 1000;
+/** For probes, and for finding out where a read hangs. Each thread makes a change of identity slower. */
+const SPARE_THREADS = 6;
 
 /** Called as the read starts, because a mount may have hung while it waited for a reader. */
 type MakeRequest = () => ReadRequest;
@@ -36,9 +35,33 @@ export interface Readers {
   close(): Promise<void>;
 }
 
-/** Hands reads to reader processes, each of which serves one user at a time, and replaces those that stick or die. */
+class Reader extends ReaderProcess {
+  /** Whose files it is reading. */
+  identity = '';
+  /** Set once one of its threads is stuck. It then gets no more work, and is killed when its other reads are done. */
+  stuckOn: Bytes | undefined;
+  /** It has said that the file system holds it up, and has not been given help for that yet. */
+  wantsHelp = false;
+  /** In this round, it has been held up, and has had any work. */
+  hasWaited = false;
+  hasWorked = false;
+
+  get isUsable(): boolean {
+    return !this.isKilled && this.stuckOn === undefined;
+  }
+
+  override async read(request: ReadRequest): Promise<ReadReply | undefined> {
+    this.hasWorked = true;
+    const reply = await super.read(request);
+    this.stuckOn ??= reply?.stuckOn;
+    if (this.stuckOn !== undefined && this.load === 0) this.kill();
+    return reply;
+  }
+}
+
+/** The concurrent readers, for mounts that are slow or may hang. Hands reads to processes, each of which serves one user at a time, and replaces those that stick or die. */
 export class ReaderPool implements Readers {
-  readonly #settings: ReaderSettings;
+  readonly #options: ReaderOptions;
   readonly #concurrency: number;
   /** Not at once: a reply that closes a mount must take effect before the next read starts. */
   readonly #dispatchSoon = batched<void>(() => this.#dispatch());
@@ -48,8 +71,8 @@ export class ReaderPool implements Readers {
   #failedStarts = 0;
   #closed = false;
 
-  constructor(settings: ReaderSettings, concurrency: number) {
-    this.#settings = settings;
+  constructor(options: ReaderOptions, concurrency: number) {
+    this.#options = options;
     this.#concurrency = concurrency;
   }
 
@@ -62,22 +85,20 @@ export class ReaderPool implements Readers {
     return this.#readers.some((reader) => reader.stuckOn === mount && !reader.hasExited);
   }
 
-  /** Keeps one idle reader, since each costs memory, and more only while the file system is slow. */
+  /** Each reader costs memory, so one stays only while it has work, and more only while they are held up. */
   endRound(): void {
     this.#failedStarts = 0;
     const idle = this.#readers.filter((each) => each.isUsable && each.load === 0);
-    for (const reader of idle.slice(1)) if (!reader.hasWaited) reader.kill();
-    for (const reader of idle) reader.hasWaited = false;
+    for (const [index, reader] of idle.entries()) {
+      if (!(index === 0 ? reader.hasWorked : reader.hasWaited)) reader.kill();
+      reader.hasWaited = reader.hasWorked = false;
+    }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    for (const reader of this.#readers) reader.kill();
-    const exited = Promise.all(this.#readers.map((reader) => reader.exited));
-    this.#dispatch();
-    const patience = new AbortController();
-    await Promise.race([exited, sleep(EXIT_WAIT_MS, undefined, patience).catch(() => {})]);
-    patience.abort();
+    this.#dispatchSoon();
+    await killAll(this.#readers);
   }
 
   #enqueue(request: MakeRequest, owner: Owner): Promise<ReadReply | undefined> {
@@ -98,6 +119,16 @@ export class ReaderPool implements Readers {
     }, GROW_AFTER_MS);
   };
 
+  #start(): Reader {
+    const reader: Reader = new Reader(this.#options, this.#concurrency + SPARE_THREADS, (isHeldUp) => {
+      reader.wantsHelp = isHeldUp ?? reader.wantsHelp;
+      reader.hasWaited ||= reader.wantsHelp;
+      this.#dispatchSoon();
+    });
+    this.#readers.push(reader);
+    return reader;
+  }
+
   /** False if it has to wait. */
   #place(waiter: Waiter): boolean {
     const usable = this.#readers.filter((reader) => reader.isUsable);
@@ -110,8 +141,7 @@ export class ReaderPool implements Readers {
       if (heldUp) heldUp.wantsHelp = false;
     }
     if (!reader && canStart) {
-      reader = new Reader(this.#settings, this.#concurrency, () => this.#dispatchSoon());
-      this.#readers.push(reader);
+      reader = this.#start();
     }
     if (reader) reader.identity = waiter.identity;
     waiter.resolve(reader?.read(waiter.request()));

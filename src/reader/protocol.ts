@@ -1,3 +1,6 @@
+// What the daemon and its readers say to each other.
+
+import type { Reading } from '../model/progress.js';
 import type { Search } from '../progress/sources/index.js';
 import type { JobRef, SourceSettings } from '../progress/sources/source.js';
 import type { Bytes } from '../util/text.js';
@@ -9,11 +12,20 @@ export interface ReaderSettings {
   readonly sources: SourceSettings;
 }
 
-/** A reader keeps nothing about a job, so that it can be killed at any time. */
+export type Owner = Pick<JobRef, 'user' | 'uid' | 'gid'>;
+
+export const IS_ROOT: boolean = process.getuid?.() === 0;
+
+/** Jobs with the same key can be read side by side in one process. */
+export function identityKey({ uid, gid }: Owner): string {
+  return IS_ROOT ? `${uid}:${gid}` : '';
+}
+
+/** For a concurrent reader, which keeps nothing about a job. */
 export interface ReadRequest {
   readonly job: JobRef;
-  /** From this job's last reply. */
-  readonly memo: string | undefined;
+  /** What a reader last knew of the job's files. */
+  readonly checkpoint: string | undefined;
   /** Also look again at files that were missing or of no use. */
   readonly probe: boolean;
   /** Mount points that must not be touched. */
@@ -21,8 +33,9 @@ export interface ReadRequest {
 }
 
 export interface ReadReply extends Search {
-  /** What is known of the job's files. Only a reader looks inside. */
-  readonly memo: string;
+  readonly checkpoint?: string;
+  /** The request's checkpoint could not be used, so the files were read afresh. */
+  readonly wasDamaged?: boolean;
   /** Whether any file needs a look in a round that is not a probe. */
   readonly watching: boolean;
   /** The mount on which an operation timed out. The reader that says so has a stuck thread. */
@@ -31,10 +44,44 @@ export interface ReadReply extends Search {
   readonly avoided?: Bytes;
 }
 
-export interface ToReader {
-  readonly id: number;
-  readonly request: ReadRequest;
+/** One job in a batch. The blocking reader remembers it by its slot, so the rest is sent only when it is new. */
+export interface BatchItem {
+  readonly slot: number;
+  readonly probe?: boolean;
+  readonly job?: JobRef;
+  readonly checkpoint?: string;
+  readonly comment?: string;
 }
 
-/** Each message holds a list of these. `waiting` says that the file system, not the processor, holds the reader up. */
-export type FromReader = { readonly id: number; readonly reply: ReadReply } | 'alive' | 'waiting';
+export interface Batch {
+  /** Each owner's jobs stand together. */
+  readonly items: readonly BatchItem[];
+  /** Slots that are no longer in use. */
+  readonly forget: readonly number[];
+  readonly avoid: readonly Bytes[];
+  /** Jobs that need one of these are handed back. */
+  readonly slowMounts: readonly Bytes[];
+  /** How long one job may wait for a mount before that counts against it. */
+  readonly patienceMs: number;
+}
+
+/** A whole reply; or just the reading, where the rest is as before; or the slow mount for which the job is handed back. */
+export interface Change {
+  readonly slot: number;
+  readonly reply?: ReadReply;
+  readonly reading?: Reading;
+  readonly slowMount?: Bytes;
+  readonly checkpoint?: string;
+}
+
+export interface BatchReply {
+  /** How many of the items were read. Those without a change gave the same as last time. */
+  readonly done: number;
+  readonly changes: readonly Change[];
+  readonly slowMounts: readonly Bytes[];
+}
+
+export type ToReader = { readonly id: number } & ({ readonly request: ReadRequest } | { readonly batch: Batch });
+
+/** `waiting` says that the file system, not the processor, holds a concurrent reader up. */
+export type FromReader = { readonly id: number; readonly reply: ReadReply | BatchReply } | 'alive' | 'waiting';

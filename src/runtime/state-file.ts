@@ -13,8 +13,6 @@ export interface StateFormat<Row> {
   /** Raise it when a row changes, and have `row` convert the older shapes. */
   readonly version: number;
   readonly row: z.ZodType<Row>;
-  /** Adjusts a row that the release `writer` stored. */
-  readonly adopt?: (row: Row, writer: string) => Row;
 }
 
 export interface StateLocation {
@@ -23,7 +21,7 @@ export interface StateLocation {
   readonly readOnly: boolean;
 }
 
-const HEADER = z.object({ format: z.string(), version: z.number().int().positive(), writer: z.string().default('') });
+const HEADER = z.object({ format: z.string(), version: z.number().int().positive() });
 const TRAILER = z.strictObject({ rows: z.number() });
 const CHUNK_CHARACTERS = 2 ** 17;
 
@@ -86,17 +84,14 @@ export class StateFile<Row> {
   }
 
   async #read(): Promise<Row[]> {
-    const { name, version, row, adopt } = this.#format;
+    const { name, version, row } = this.#format;
     const input = createReadStream(this.#path);
     const rows: Row[] = [];
     let header: z.infer<typeof HEADER> | undefined;
     let last: unknown;
     try {
       for await (const line of createInterface({ input })) {
-        if (last !== undefined) {
-          const parsed = row.parse(last);
-          rows.push(adopt?.(parsed, header?.writer ?? '') ?? parsed);
-        }
+        if (last !== undefined) rows.push(row.parse(last));
         if (header) last = JSON.parse(line);
         header ??= HEADER.parse(JSON.parse(line));
         if (header.version > version) throw new NewerFormat();

@@ -26,3 +26,12 @@ export function maxKnown(values: Iterable<number | undefined>): number | undefin
   for (const value of values) if (value !== undefined && (max === undefined || value > max)) max = value;
   return max;
 }
+
+/** Remembers the result for as long as its argument lives. */
+export function memoized<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as V;
+  };
+}

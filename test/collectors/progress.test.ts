@@ -4,13 +4,13 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { ProgressCollector } from '../../src/collectors/progress/collector.js';
 import { testContext } from '../support/context.js';
-import { inProcessReader, poolOf } from '../support/reading.js';
+import { inProcessReader, readersOf } from '../support/reading.js';
 import { put, scratch } from '../support/scratch.js';
 import { job, PENDING } from '../support/squeue-rows.js';
 
 function setUp(flags = {}, read = inProcessReader(flags)) {
   const context = testContext({ flags });
-  const collector = new ProgressCollector(context, 30, poolOf(read));
+  const collector = new ProgressCollector(context, 30, readersOf(read));
   const round = async (...jobs) => {
     context.list(jobs);
     await context.collect('progress', collector);
@@ -94,7 +94,7 @@ test('no more reads are under way than the concurrency allows', async () => {
     most = Math.max(most, ++now);
     await setImmediate();
     now--;
-    return { findings: [], facts: {}, memo: '[]', watching: false };
+    return { findings: [], facts: {}, watching: false };
   });
   await round(...Array.from({ length: 50 }, (_, index) => job(index + 1)));
   expect(most).toBe(3);
@@ -107,7 +107,6 @@ describe('a mount that hangs', () => {
     const reply = (finding, more) => ({
       findings: [{ source: 'file', ...finding }],
       facts: {},
-      memo: '[]',
       watching: true,
       ...more,
     });

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { appendFileSync, mkdirSync, rmSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ETA, group, RATIO, STALL, valuesOf, watch } from '../progress/faults.js';
-import { readersOf } from '../support/exporter.js';
+import { ETA, FLAGS, group, RATIO, STALL, valuesOf, watch } from '../progress/faults.js';
+import { readersOf, startExporter } from '../support/exporter.js';
 import { put, scratch } from '../support/scratch.js';
+import { standIn } from '../support/stand-in.js';
 
 const NOISE = createHash('shake256', { outputLength: 200_000 }).update('noise').digest();
 const reads = (scrape, outcome) => scrape.value('slurm_exporter_progress_reads_total', { outcome }) ?? 0;
@@ -148,4 +149,16 @@ test('the reader is killed again and again', async () => {
   expect(valuesOf(await exporter.advance(jobs, 0.6), STALL, jobs)).not.toContain(undefined);
   expect(readersOf(exporter.pid)).toHaveLength(1);
   expect(exporter.messages().length).toBeLessThanOrEqual(10);
+});
+
+test('a reader gets what Node needs to start, as after `module load`, and no secret', async () => {
+  const jobs = group(1, 1, scratch());
+  const slurm = standIn({ jobs: jobs.rows });
+  jobs.write(0.5);
+  const env = { ...slurm.env, LD_LIBRARY_PATH: '/apps/gcc/lib64', DATABASE_PASSWORD: 'hunter2' };
+  const exporter = await startExporter(FLAGS, { env });
+  await exporter.until(({ value }) => expect(value(RATIO)).toBe(0.5));
+  const variables = readFileSync(`/proc/${readersOf(exporter.pid)[0].pid}/environ`, 'utf8').split('\0');
+  expect(variables).toContain('LD_LIBRARY_PATH=/apps/gcc/lib64');
+  expect(variables.join()).not.toContain('hunter2');
 });

@@ -1,13 +1,16 @@
-import { lstat, open, readlink, stat } from 'node:fs/promises';
+import { lstatSync, openSync, readlinkSync, readSync, statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { watchedJob } from '../support/watched-job.js';
 
-vi.mock('node:fs/promises', { spy: true });
+vi.mock('node:fs', { spy: true });
+
+const SPIES = { lstat: lstatSync, stat: statSync, open: openSync, readlink: readlinkSync };
 
 async function operationsIn(action) {
   vi.clearAllMocks();
   await action();
-  const counts = Object.entries({ lstat, stat, open, readlink }).map(([name, spy]) => [name, spy.mock.calls.length]);
+  const callsOf = (spy) => spy.mock.calls.filter(([path]) => path !== '/proc/self/mountinfo').length;
+  const counts = Object.entries(SPIES).map(([name, spy]) => [name, callsOf(spy)]);
   return Object.fromEntries(counts.filter(([, count]) => count > 0));
 }
 
@@ -34,11 +37,19 @@ test.each([
 
 test('a busy log without progress is read only by probes', async () => {
   const { append, look } = watchedJob();
-  const operations = await operationsIn(async () => {
-    for (let round = 0; round < 40; round++) {
-      append('out', 'chatter\n', 10 + round);
-      await look(10 + round);
-    }
-  });
-  expect(operations.open).toBe(7);
+  let opened = 0;
+  for (let round = 0; round < 40; round++) {
+    append('out', 'chatter\n', 10 + round);
+    opened += (await operationsIn(() => look(10 + round))).open ?? 0;
+  }
+  expect(opened).toBe(7);
+});
+
+test('of a log that grows, only the new bytes are read', async () => {
+  const { append, look } = watchedJob();
+  append('out', `${'chatter\n'.repeat(20_000)}step 1/4\nstep `, 5);
+  await look(10);
+  append('out', '2/4\n', 15);
+  await operationsIn(async () => expect((await look(20)).fraction).toBe(0.5));
+  expect(readSync.mock.results.map(({ value }) => value)).toEqual(['step 2/4\n'.length]);
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, symlinkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BlockingFs } from '../../src/reader/as-owner/blocking-fs.js';
 import { MountResolver, parseMountPoints } from '../../src/reader/as-owner/mounts.js';
 import { inProcessReader } from '../support/reading.js';
 import { put, scratch } from '../support/scratch.js';
@@ -65,7 +66,9 @@ test('the mount behind relative links and .. is found', async () => {
   symlinkSync('/proc', join(directory, 'first'));
   mkdirSync(join(directory, 'sub'));
   symlinkSync('../first', join(directory, 'sub/second'));
-  const route = await new MountResolver().routeOf(`${directory}/sub/./second/nothing`, (_, operation) => operation());
+  const route = new MountResolver().routeOf(`${directory}/sub/./second/nothing`, (mount, path) =>
+    new BlockingFs().readlink(mount, path),
+  );
   expect(route).toEqual({ mount: '/proc', via: [expect.any(String)] });
 });
 

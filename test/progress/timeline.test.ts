@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { parseMountPoints } from '../../src/reader/as-owner/mounts.js';
 import { scratch } from '../support/scratch.js';
 import { START } from '../support/squeue-rows.js';
 import { watchedJob } from '../support/watched-job.js';
@@ -44,7 +46,8 @@ test('a requeue starts afresh, and the leftover file does not count', async () =
 test('a job that cannot be read keeps its fraction, and loses its ETA and stall figure until it can', async () => {
   const { look, reader } = await steady();
   const { read } = reader;
-  reader.read = async (request) => read({ ...request, avoid: JSON.parse(request.memo).map(([, { mount }]) => mount) });
+  reader.read = (batch) =>
+    read({ ...batch, avoid: [...parseMountPoints(readFileSync('/proc/self/mountinfo', 'latin1'))] });
   const unread = await look(440);
   expect([unread.fraction, unread.remaining, unread.stalled]).toEqual([0.54, undefined, undefined]);
   reader.read = read;

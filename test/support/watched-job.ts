@@ -4,19 +4,15 @@ import { evidenceOf } from '../../src/assess/evidence.js';
 import { ProgressCollector } from '../../src/collectors/progress/collector.js';
 import { slurmDuration } from '../../src/demo/slurm-text.js';
 import { testContext } from './context.js';
-import { inProcessReader, poolOf } from './reading.js';
+import { inProcessBatches, inProcessReader, readersOf } from './reading.js';
 import { scratch } from './scratch.js';
 import { job, START } from './squeue-rows.js';
 
 /** One job under the real collector and sources, on a clock that the test moves. Times are seconds since it started. */
 export function watchedJob({ fields = {}, flags = {}, state = undefined, directory = scratch() } = {}) {
   const context = testContext({ flags, state });
-  const reader = { read: inProcessReader(flags) };
-  const collector = new ProgressCollector(
-    context,
-    30,
-    poolOf((request) => reader.read(request)),
-  );
+  const reader = inProcessBatches(flags);
+  const collector = new ProgressCollector(context, 30, readersOf(inProcessReader(flags), reader));
   const touch = (put) => (name, content, time) => {
     const path = resolve(directory, name);
     mkdirSync(dirname(path), { recursive: true });

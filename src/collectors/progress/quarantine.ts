@@ -14,6 +14,14 @@ export class Quarantine {
     return this.#suspects.size;
   }
 
+  get closedMounts(): Bytes[] {
+    return [...this.#closed];
+  }
+
+  isSuspect(job: string): boolean {
+    return this.#suspects.has(job);
+  }
+
   /** The mounts that this job's next read must leave alone. */
   avoidFor(job: string): Bytes[] {
     const own = this.#suspects.get(job);

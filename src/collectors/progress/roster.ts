@@ -8,13 +8,14 @@ const BATCH = 512;
 
 /** A tracker for each job that has started, for as long as squeue lists it. */
 export class Roster {
-  readonly #onGone: (attempt: string) => void;
+  readonly #onGone: (tracker: Tracker) => void;
   readonly #stored = new Map<string, StoredJob>();
+  #synced: readonly Job[] | undefined;
   #trackers = new Map<string, Tracker>();
   /** The comments of jobs that have run before, by raw id. */
   #comments = new Map<number, string>();
 
-  constructor(onGone: (attempt: string) => void) {
+  constructor(onGone: (tracker: Tracker) => void) {
     this.#onGone = onGone;
   }
 
@@ -27,6 +28,8 @@ export class Roster {
   }
 
   async sync(jobs: readonly Job[]): Promise<void> {
+    if (jobs === this.#synced) return;
+    this.#synced = jobs;
     const trackers = new Map<string, Tracker>();
     const comments = new Map<number, string>();
     await forEachPaced(jobs, (job) => {
@@ -36,7 +39,10 @@ export class Roster {
       tracker.job = job;
       trackers.set(job.attempt, tracker);
     });
-    await forEachPaced(this.#trackers.keys(), (attempt) => trackers.has(attempt) || this.#onGone(attempt));
+    await forEachPaced(
+      this.#trackers.values(),
+      (tracker) => trackers.has(tracker.job.attempt) || this.#onGone(tracker),
+    );
     this.#trackers = trackers;
     this.#comments = comments;
     this.#stored.clear();

@@ -3,7 +3,6 @@ import { historySchema } from '../../forecast/eta/schema.js';
 import type { Timeline } from '../../model/progress.js';
 import { SOURCE_NAMES, type SourceName } from '../../model/progress.js';
 import type { StateFormat } from '../../runtime/state-file.js';
-import { VERSION } from '../../util/version.js';
 
 /** What a restart keeps of one attempt of a job. */
 export interface StoredJob {
@@ -11,7 +10,10 @@ export interface StoredJob {
   readonly source?: SourceName;
   readonly timeline?: Timeline;
   readonly inheritedComment?: string;
-  readonly memo?: string;
+  /** The name that its output files were opened under, if it has been renamed since. */
+  readonly firstName?: string;
+  /** A cache in the reader's own terms. What an earlier release kept under another key is rebuilt from the files. */
+  readonly checkpoint?: string;
 }
 
 const row: z.ZodType<StoredJob> = z.object({
@@ -26,16 +28,12 @@ const row: z.ZodType<StoredJob> = z.object({
       readAt: z.number(),
       origin: z.number(),
       isUntimed: z.boolean(),
+      skew: z.number().optional(),
     })
     .optional(),
   inheritedComment: z.string().optional(),
-  memo: z.string().optional(),
+  firstName: z.string().optional(),
+  checkpoint: z.string().optional().catch('damaged'),
 });
 
-export const PROGRESS_STATE: StateFormat<StoredJob> = {
-  name: 'progress',
-  version: 1,
-  row,
-  // A memo is a cache in the reader's own terms. Another release rebuilds it from the job's files.
-  adopt: (job, writer) => (writer === VERSION ? job : { ...job, memo: undefined }),
-};
+export const PROGRESS_STATE: StateFormat<StoredJob> = { name: 'progress', version: 1, row };

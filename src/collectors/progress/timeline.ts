@@ -8,6 +8,8 @@ export interface Moment {
   readonly polled: number;
   /** Seconds from the poll to the read. */
   readonly delay: number;
+  /** Steady time of the read. */
+  readonly now: number;
 }
 
 /** Slurm gives whole seconds, and takes a moment to answer. A smaller shift than this is not a suspension. */
@@ -15,8 +17,8 @@ const JITTER = 3;
 /** NFS can hide a write for this long. A file time further back than that comes from a clock that is wrong. */
 const ATTRIBUTE_CACHE = 60;
 
-export function runningTimeAt(job: Job, { delay }: Moment): number | undefined {
-  return job.elapsed === undefined ? undefined : job.elapsed + (job.phase === 'running' ? delay : 0);
+export function runningTimeAt(job: Job, { delay }: Moment, skew = 0): number | undefined {
+  return job.elapsed === undefined ? undefined : job.elapsed - skew + (job.phase === 'running' ? delay : 0);
 }
 
 /** Adds a reading, timed by when it was written rather than when it was read. */
@@ -27,12 +29,14 @@ export function extend(
   job: Job,
   moment: Moment,
 ): Timeline | undefined {
-  const running = runningTimeAt(job, moment);
-  if (running === undefined || job.elapsed === undefined) return last;
   const series = `${source}:${reading.series ?? ''}`;
   const before = last?.series === series ? last : undefined;
+  const skew = before?.skew;
+  const running = runningTimeAt(job, moment, skew);
+  if (running === undefined || job.elapsed === undefined) return last;
+  const elapsed = job.elapsed - (skew ?? 0);
   const readAt = Math.max(running, before?.readAt ?? 0);
-  const measured = moment.polled - job.elapsed;
+  const measured = moment.polled - elapsed;
   const origin =
     [before?.origin, job.startTime].find((known) => known && Math.abs(known - measured) <= JITTER) ?? measured;
   const { fraction, baseline } = reading;
@@ -41,7 +45,7 @@ export function extend(
   const isFuture = (reading.writtenAt ?? 0) > moment.polled + moment.delay + JITTER;
   const writtenAt = isFuture ? undefined : reading.writtenAt;
   // A comment is as new as the poll that brought it.
-  let at = source === 'comment' ? job.elapsed : readAt;
+  let at = source === 'comment' ? elapsed : readAt;
   // At first sight the write may lie before a suspension. Counting from the real start errs towards "recent".
   if (writtenAt !== undefined) at = Math.min(writtenAt - (before ? origin : (job.startTime ?? origin)), readAt + 1);
   if (before && at < before.readAt - (origin === before.origin ? ATTRIBUTE_CACHE : JITTER)) at = readAt;
@@ -52,5 +56,6 @@ export function extend(
   // Written before this attempt, as a resumed training's list of epochs is: that is where it started from.
   if (!before && at === 0 && writtenAt !== undefined) history = startingFrom(fraction);
   const isUntimed = !before && writtenAt === undefined && history === undefined;
-  return { series, history: observe(history, at, fraction), fraction, advancedAt: at, readAt, origin, isUntimed };
+  history = observe(history, at, fraction);
+  return { series: before?.series ?? series, history, fraction, advancedAt: at, readAt, origin, isUntimed, skew };
 }

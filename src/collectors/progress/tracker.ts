@@ -3,34 +3,52 @@ import { isReadFailure, isTelling, type Outcome } from '../../model/outcomes.js'
 import type { Progress, SourceFinding, Timeline } from '../../model/progress.js';
 import { mentionsProgress } from '../../progress/sources/comment.js';
 import type { JobRef } from '../../progress/sources/source.js';
-import type { ReadReply, ReadRequest } from '../../reader/protocol.js';
+import type { BatchItem, Change, ReadReply, ReadRequest } from '../../reader/protocol.js';
+import type { Bytes } from '../../util/text.js';
+import { acrossClockSteps } from './clock-steps.js';
 import type { StoredJob } from './stored.js';
 import { extend, type Moment, runningTimeAt } from './timeline.js';
 
 /** Sources that gave nothing are tried again after 1, 2, 4 … rounds, and at least this often. */
 const LONGEST_PROBE_GAP = 10;
 
+let nextSlot = 0;
+
 /** Follows one attempt of one job from round to round. */
 export class Tracker {
+  /** The blocking reader's number for the job. */
+  readonly slot: number = nextSlot++;
   job: Job;
   progress: Progress = {};
   /** Steady time of the last read, and how long it took. */
   triedAt = 0;
   readSeconds = 0;
+  /** The blocking reader that remembers the job. */
+  keptBy: object | undefined;
+  /** The mount for which that reader has handed the job back. */
+  slowMount: Bytes | undefined;
+  checkpoint: string | undefined;
+  #reply: ReadReply | undefined;
   #timeline: Timeline | undefined;
-  #memo: string | undefined;
+  /** Steady time, and the wall clock's lead over it, when the timeline was last brought up to date. */
+  #timedAt: number | undefined;
+  #wallLead = 0;
+  #unwatched = 0;
   #path: string | undefined;
-  #watching = true;
   #probeGap = 1;
   #roundsToProbe = 0;
+  #sentComment = '';
   /** Slurm keeps the comment across a requeue, so it describes the earlier attempt until the job changes it. */
   #inheritedComment: string | undefined;
+  /** A job's output files keep their names when the job is renamed. */
+  readonly #firstName: Bytes;
 
   constructor(job: Job, stored: Omit<StoredJob, 'attempt'> = {}) {
     this.job = job;
     this.#inheritedComment = stored.inheritedComment;
+    this.#firstName = stored.firstName ?? job.nameBytes;
     this.#timeline = stored.timeline;
-    this.#memo = stored.memo;
+    this.checkpoint = stored.checkpoint;
     if (stored.source) this.progress = { source: stored.source, fraction: stored.timeline?.fraction };
   }
 
@@ -40,8 +58,13 @@ export class Tracker {
       source: this.progress.source,
       timeline: this.#timeline,
       inheritedComment: this.#inheritedComment,
-      memo: this.#memo,
+      firstName: this.#firstName === this.job.nameBytes ? undefined : this.#firstName,
+      checkpoint: this.checkpoint,
     };
+  }
+
+  get #watching(): boolean {
+    return this.#reply?.watching ?? true;
   }
 
   get #isUnread(): boolean {
@@ -58,11 +81,38 @@ export class Tracker {
     return this.#watching || this.#roundsToProbe <= 0 || inComment;
   }
 
-  request(avoid: readonly string[], probe = this.#roundsToProbe <= 0): ReadRequest {
+  /** For a concurrent reader. */
+  request(avoid: readonly Bytes[], probe = this.#roundsToProbe <= 0): ReadRequest {
+    return { job: this.#ref(), checkpoint: this.checkpoint, probe, avoid };
+  }
+
+  /** For the blocking reader, with only what that does not know yet. */
+  itemFor(reader: object): BatchItem {
+    const [{ slot, checkpoint }, probe, comment] = [this, this.#roundsToProbe <= 0 || undefined, this.#comment()];
+    const [isKnown, hasChanged] = [this.keptBy === reader, comment !== this.#sentComment];
+    this.keptBy = reader;
+    this.#sentComment = comment;
+    if (!isKnown) return { slot, probe, job: this.#ref(), checkpoint };
+    return { slot, probe, comment: hasChanged ? comment : undefined };
+  }
+
+  /** The whole reply that the blocking reader means by a change, or by none. */
+  replyOf(change: Change | undefined): ReadReply | undefined {
+    const last = this.#reply;
+    const winner = last?.findings.at(-1);
+    if (!last || !change?.reading || winner?.outcome !== 'ok') return change?.reply ?? last;
+    return { ...last, findings: last.findings.with(-1, { ...winner, reading: change.reading }) };
+  }
+
+  #comment(): string {
     if (this.job.comment !== this.#inheritedComment) this.#inheritedComment = undefined;
-    const { rawId, arrayJobId, arrayTaskId, user, uid, gid, nameBytes, batchHost, restarts } = this.job;
+    return this.#inheritedComment === undefined ? this.job.comment : '';
+  }
+
+  #ref(): JobRef {
+    const { rawId, arrayJobId, arrayTaskId, user, uid, gid, batchHost, restarts } = this.job;
     const { sluid, batchHostName, workDir, stdOut, stdErr, startTime } = this.job;
-    const job: JobRef = {
+    return {
       rawId,
       sluid,
       arrayJobId,
@@ -70,7 +120,7 @@ export class Tracker {
       user,
       uid,
       gid,
-      nameBytes,
+      nameBytes: this.#firstName,
       batchHost,
       batchHostName,
       restarts,
@@ -78,19 +128,18 @@ export class Tracker {
       stdOut,
       stdErr,
       startTime,
-      comment: this.#inheritedComment === undefined ? this.job.comment : '',
+      comment: this.#comment(),
     };
-    return { job, memo: this.#memo, probe, avoid };
   }
 
-  /** Takes in a read that ended at `triedAt`. `reply` is undefined if no reader could answer. */
+  /** Takes in a read. `reply` is undefined if no reader could answer. */
   update(reply: ReadReply | undefined, moment: Moment): Outcome {
+    this.triedAt = moment.now;
     if (!reply) {
       const failure: SourceFinding = { source: this.progress.source ?? 'file', outcome: 'reader_failed' };
       return this.#interrupt(failure, [failure], moment);
     }
-    this.#memo = reply.memo;
-    this.#watching = reply.watching;
+    this.#reply = reply;
     if (this.#roundsToProbe <= 0) {
       this.#roundsToProbe = this.#probeGap;
       this.#probeGap = Math.min(2 * this.#probeGap, LONGEST_PROBE_GAP);
@@ -112,11 +161,26 @@ export class Tracker {
     }
     const { source, reading, path } = winner;
     this.#path = path;
-    this.#timeline = extend(this.#timeline, source, reading, this.job, moment);
+    this.#timeline = extend(this.#timelineAt(moment), source, reading, this.job, moment);
     const timeline = this.job.elapsed === undefined ? undefined : this.#timeline;
     const { fraction, covers = 'job' } = reading;
-    this.progress = { ...facts, fraction, source, covers, timeline, readAt: this.triedAt, findings };
+    const { resumable, sisyphus } = facts;
+    this.progress = { resumable, sisyphus, fraction, source, covers, timeline, readAt: this.triedAt, findings };
     return 'ok';
+  }
+
+  #timelineAt(moment: Moment): Timeline | undefined {
+    const running = runningTimeAt(this.job, moment);
+    if (running === undefined) return this.#timeline;
+    const wallLead = moment.polled + moment.delay - moment.now;
+    const since =
+      this.#timedAt === undefined
+        ? undefined
+        : { steady: moment.now - this.#timedAt, step: wallLead - this.#wallLead, unwatched: this.#unwatched };
+    if (!since && this.#timeline) this.#unwatched = running - (this.#timeline.skew ?? 0) - this.#timeline.readAt;
+    this.#timedAt = moment.now;
+    this.#wallLead = wallLead;
+    return this.#timeline && acrossClockSteps(this.#timeline, running, since);
   }
 
   /** Set when the job's own source gave no answer this time. A lesser source must not take over then. */
@@ -131,11 +195,12 @@ export class Tracker {
 
   /** The last fraction stands. An empty file was read all right, so it also counts as "did not advance". */
   #interrupt(problem: SourceFinding, findings: readonly SourceFinding[], moment: Moment): Outcome {
-    const running = problem.outcome === 'incomplete' ? runningTimeAt(this.job, moment) : undefined;
-    if (running === undefined || !this.#timeline) {
+    const timeline = problem.outcome === 'incomplete' ? this.#timelineAt(moment) : undefined;
+    const running = runningTimeAt(this.job, moment, timeline?.skew);
+    if (running === undefined || !timeline) {
       this.progress = { ...this.progress, timeline: undefined, problem, findings };
     } else {
-      this.#timeline = { ...this.#timeline, readAt: Math.max(running, this.#timeline.readAt) };
+      this.#timeline = { ...timeline, readAt: Math.max(running, timeline.readAt) };
       this.progress = { ...this.progress, timeline: this.#timeline, readAt: this.triedAt, findings };
     }
     return problem.outcome;

@@ -18,29 +18,29 @@ const LEARNING_RATES: FileSpec<number> = { kind: 'epochs', limit: 16 * 2 ** 20, 
 const TRAINING_LOG: FileSpec<number | null> = {
   kind: 'returnn',
   limit: TAIL_BYTES,
-  tail: true,
+  part: 'new',
   thisAttempt: true,
-  // An evaluation can push the last training line out of the tail.
+  // During an evaluation, the new lines say nothing of the training.
   parse: (content, { previous }) => parseEpochsInLog(content) ?? previous ?? null,
   watch: (epochs) => epochs !== null,
 };
 
 /** Finished epochs over `num_epochs`, refined within the current epoch where the log allows. */
-export async function findTrainingProgress(
+export function findTrainingProgress(
   files: JobFiles,
   { directory, workerLog }: SisyphusLayout,
   { epochs: total, learningRateFile: name = DEFAULT_NAME }: Training,
   baseline: number | undefined,
-): Promise<Finding> {
+): Finding {
   const config = `${directory}/output/returnn.config`;
   if (total === undefined) return { path: config, outcome: 'no_progress' };
   const location = name.startsWith('/') ? name : `${directory}/work/${name}`;
   // Any other name is content of the config, and must not be shown.
   const path = name === DEFAULT_NAME ? location : config;
 
-  const scores = await files.read(location, LEARNING_RATES);
+  const scores = files.read(location, LEARNING_RATES);
   if ('problem' in scores && scores.problem !== 'missing') return { path, outcome: scores.problem };
-  const log = await files.read(workerLog, TRAINING_LOG);
+  const log = files.read(workerLog, TRAINING_LOG);
   // Whole epochs alone would look like a step back.
   if ('problem' in log && isReadFailure(log.problem) && log.problem !== 'not_permitted') {
     return { path: workerLog, outcome: log.problem };

@@ -6,7 +6,7 @@ import { type FileSpec, findingOf, type Source, TAIL_BYTES } from './source.js';
 export const PROGRESS_FILE: FileSpec<ParsedFraction> = {
   kind: 'progress',
   limit: TAIL_BYTES,
-  tail: true,
+  part: 'tail',
   thisAttempt: true,
   parse: (content, { start }) => parseProgressFile(content, start > 0),
 };
@@ -14,14 +14,14 @@ export const PROGRESS_FILE: FileSpec<ParsedFraction> = {
 /** A file that the job writes for the purpose. */
 export const fileSource: Source = {
   name: 'file',
-  async *find({ job, files, settings, learn }) {
+  *find({ job, files, settings, learn }) {
     for (const pattern of settings.filePatterns) {
       const path = expandFilePattern(textToBytes(pattern), job);
       if (path === undefined) {
         yield { outcome: 'path_too_long' };
         continue;
       }
-      const file = await files.read(path, PROGRESS_FILE);
+      const file = files.read(path, PROGRESS_FILE);
       if ('value' in file && 'fraction' in file.value && file.value.resumable) learn({ resumable: true });
       yield findingOf(path, file);
     }

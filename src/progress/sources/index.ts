@@ -14,15 +14,15 @@ export interface Search {
   readonly facts: Facts;
 }
 
-export async function searchSources(base: Omit<SourceContext, 'learn'>): Promise<Search> {
+export function searchSources({ job, files, settings }: Omit<SourceContext, 'learn'>): Search {
   const findings: SourceFinding[] = [];
   const facts: Facts = {};
-  const context: SourceContext = { ...base, learn: (learnt) => Object.assign(facts, learnt) };
-  const sources = SOURCES.filter(({ name }) => base.settings.enabled.includes(name));
-  for (const source of sources) await source.describe?.(context);
+  const context: SourceContext = { job, files, settings, learn: (learnt) => Object.assign(facts, learnt) };
+  const sources = SOURCES.filter(({ name }) => settings.enabled.includes(name));
+  for (const source of sources) source.describe?.(context);
   for (const source of sources) {
-    for await (const finding of source.find(context)) {
-      findings.push({ ...finding, source: source.name });
+    for (const finding of source.find(context)) {
+      findings.push(Object.assign(finding, { source: source.name }));
       if (finding.outcome === 'ok') return { findings, facts };
     }
   }

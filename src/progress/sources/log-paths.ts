@@ -77,6 +77,12 @@ export function logPaths(job: JobRef): Bytes[] {
   return [...new Set([sisyphusLayout(job)?.workerLog, ...paths])].filter((path) => path !== undefined);
 }
 
+/** Whether standard error goes to this path. Slurm marks the end of an attempt only there. */
+export function isErrorLog(path: Bytes, job: JobRef): boolean {
+  const stdErr = job.stdErr || job.stdOut;
+  return path !== sisyphusLayout(job)?.workerLog && logPaths({ ...job, stdOut: stdErr, stdErr }).includes(path);
+}
+
 /** Why `logPaths` gives none. */
 export function whyNoLogPath(job: JobRef): 'path_too_long' | 'not_applicable' {
   const isTooLong = namingsOf(job).some(({ pattern, rules }) => expandFilePattern(pattern, job, rules) === undefined);

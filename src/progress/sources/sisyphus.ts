@@ -20,20 +20,20 @@ interface Records {
 }
 
 /** Reads the files that are written before a job starts. They seldom change, so only probes look again. */
-async function readRecords({ job, files }: SourceContext, layout: SisyphusLayout): Promise<Records> {
+function readRecords({ job, files }: SourceContext, layout: SisyphusLayout): Records {
   const problems: Finding[] = [];
-  const read = async <T>(name: string, parse: (content: Buffer) => T): Promise<T | undefined> => {
+  const read = <T>(name: string, parse: (content: Buffer) => T): T | undefined => {
     const path = `${layout.directory}/${name}`;
-    const file = await files.read(path, { kind: 'record', limit: 2 ** 20, parse, watch: () => false });
+    const file = files.read(path, { kind: 'record', limit: 2 ** 20, parse, watch: () => false });
     if ('value' in file) return file.value;
     if (file.problem !== 'missing') problems.push({ path, outcome: file.problem });
     return undefined;
   };
-  const info = await read('info', parseInfo);
-  const submission = await read(`submit_log.${textToBytes(layout.task)}`, (content) =>
+  const info = read('info', parseInfo);
+  const submission = read(`submit_log.${textToBytes(layout.task)}`, (content) =>
     parseSubmitLog(content, job.arrayJobId, job.arrayTaskId ?? 1),
   );
-  const config = layout.task === 'run' ? await read('output/returnn.config', parseReturnnConfig) : undefined;
+  const config = layout.task === 'run' ? read('output/returnn.config', parseReturnnConfig) : undefined;
   // A subclass can have any name, so the config has the last word.
   const looksLikeTraining =
     /^Returnn\w*Training/.test(layout.class) || (info?.hasReturnnConfig && info.epochs !== undefined);
@@ -54,23 +54,23 @@ function baselineOf({ job }: SourceContext, { submission, training }: Records): 
 export const sisyphusSource: Source = {
   name: 'sisyphus',
 
-  async describe(context) {
+  describe(context) {
     const layout = sisyphusLayout(context.job);
     if (!layout) return;
-    const { alias, submission, training } = await readRecords(context, layout);
+    const { alias, submission, training } = readRecords(context, layout);
     context.learn({ sisyphus: { class: layout.class, task: layout.task, alias, attempt: submission?.attempt } });
     if (training) context.learn({ resumable: true });
   },
 
-  async *find(context) {
+  *find(context) {
     const { job, files } = context;
     const layout = sisyphusLayout(job);
     if (!layout) return yield { outcome: 'not_applicable' };
-    const records = await readRecords(context, layout);
+    const records = readRecords(context, layout);
     yield* records.problems;
     if (records.problems.some(({ outcome }) => isReadFailure(outcome) && outcome !== 'not_permitted')) return;
     const baseline = baselineOf(context, records);
-    if (records.training) yield await findTrainingProgress(files, layout, records.training, baseline);
+    if (records.training) yield findTrainingProgress(files, layout, records.training, baseline);
 
     const places: [string, FileSpec<ParsedFraction>][] = [
       ['work/progress.json', PROGRESS_FILE],
@@ -80,7 +80,7 @@ export const sisyphusSource: Source = {
     if (!records.submission?.isParallel) places.push([`engine/completed_fraction.${job.rawId}`, PROGRESS_FILE]);
     for (const [name, spec] of places) {
       const path = `${layout.directory}/${name}`;
-      yield findingOf(path, await files.read(path, spec), baseline);
+      yield findingOf(path, files.read(path, spec), baseline);
     }
   },
 };

@@ -29,11 +29,14 @@ export interface FileSpec<T> {
   /** Tells apart two readings of one file. */
   readonly kind: string;
   readonly limit: number;
-  /** Of a larger file, read the last `limit` bytes. Without this, it is refused. */
-  readonly tail?: boolean;
+  /**
+   * By default the whole file is read, and refused if it is over `limit`. `tail` is its last `limit` bytes. `new` is as
+   * much of those as was appended since the last look, from the start of the line that was unfinished then.
+   */
+  readonly part?: 'tail' | 'new';
   /** Refuse a file that was last written before this attempt of the job started. */
   readonly thisAttempt?: boolean;
-  /** Runs only when the file has changed. The result must survive JSON. */
+  /** Runs only when the file has changed. It must be pure, since it may be run again, and its result must survive JSON. */
   parse(content: Buffer, excerpt: Excerpt<T>): T;
   /** Whether the file is worth a stat in every round, or only in probes. By default it is. */
   watch?(value: T): boolean;
@@ -43,7 +46,15 @@ export type FileResult<T> = { readonly value: T; readonly writtenAt?: number } |
 
 /** A source's only way to a job's files. It checks the owner, the type and the size, and survives a hung mount. */
 export interface JobFiles {
-  read<T>(path: Bytes, spec: FileSpec<T>): Promise<FileResult<T>>;
+  /** Remembers the result. An unchanged file costs one stat, and a missing one nothing until a probe. */
+  read<T>(path: Bytes, spec: FileSpec<T>): FileResult<T>;
+  /**
+   * Up to `limit` bytes from `start`, and remembers nothing: for a log's head or an input file. Call it only within a
+   * spec's `parse`. Undefined if the file is missing or refused; if it cannot be read just now, the whole `read` fails.
+   */
+  peek(path: Bytes, limit: number, start?: number): Buffer | undefined;
+  /** Remembers what `pick` makes of a directory's names. It looks again only in probes, and if the directory has changed. */
+  list<T>(directory: Bytes, kind: string, pick: (names: readonly Bytes[]) => T): FileResult<T>;
 }
 
 export interface SourceContext {
@@ -56,9 +67,9 @@ export interface SourceContext {
 export interface Source {
   readonly name: SourceName;
   /** Learns what holds whichever source gives the progress. */
-  describe?(context: SourceContext): Promise<void>;
+  describe?(context: SourceContext): void;
   /** Yields a finding for each place it looks. It is not resumed after an `ok`. */
-  find(context: SourceContext): AsyncIterable<Finding> | Iterable<Finding>;
+  find(context: SourceContext): Iterable<Finding>;
 }
 
 export const TAIL_BYTES = 64 * 1024;

@@ -1,30 +1,40 @@
-import type { JobRef } from '../../progress/sources/source.js';
-
-export type Owner = Pick<JobRef, 'user' | 'uid' | 'gid'>;
+import { IS_ROOT, identityKey, type Owner } from '../protocol.js';
 
 const NO_GROUP = 65_534;
+/** How long a user's groups are remembered. Looking them up can mean a call to a directory server. */
+const GROUPS_LIFE_MS = 600_000;
 
-/** The real uid stays 0 while the effective one changes, which also keeps the job's owner from signalling the reader. */
-const STARTED_AS_ROOT = process.getuid?.() === 0;
+// Node has these on every POSIX system, and types initgroups nowhere.
+const posix = process as Required<NodeJS.Process> & { initgroups(user: string, group: number): void };
+const groupsOf = new Map<string, { readonly groups: number[]; readonly text: string }>();
+let forgetAt = 0;
+let current: { readonly key: string; readonly gid: number; readonly groups: string } | undefined;
 
-/** Jobs with the same key can be read side by side in one process. */
-export function identityKey(job: Owner): string {
-  return STARTED_AS_ROOT ? `${job.uid}:${job.gid}` : '';
-}
-
-let current: string | undefined;
-
-/** Takes on the job owner's identity. It changes every thread, so no other user's read may be under way. */
-export function becomeOwner(job: Owner): void {
-  const key = identityKey(job);
-  if (!STARTED_AS_ROOT || key === current) return;
-  // Node has these on every POSIX system, and types initgroups nowhere.
-  const posix = process as Required<NodeJS.Process> & { initgroups(user: string, group: number): void };
-  const gid = job.gid ?? NO_GROUP;
+/**
+ * Takes on the job owner's identity. It changes every thread, so no other user's read may be under way.
+ * The real uid stays 0, which keeps the owner from signalling the reader.
+ */
+export function becomeOwner(owner: Owner): void {
+  const key = identityKey(owner);
+  if (!IS_ROOT || key === current?.key) return;
+  if (performance.now() > forgetAt) {
+    groupsOf.clear();
+    forgetAt = performance.now() + GROUPS_LIFE_MS;
+  }
+  const [before, gid] = [current, owner.gid ?? NO_GROUP];
   current = undefined;
+  // Each of these calls interrupts every thread, so those that would change nothing are left out.
   posix.seteuid(0);
-  posix.initgroups(job.user, gid);
-  posix.setegid(gid);
-  posix.seteuid(job.uid);
-  current = key;
+  if (gid !== before?.gid) posix.setegid(gid);
+  let known = groupsOf.get(key);
+  if (!known) {
+    posix.initgroups(owner.user, gid);
+    const groups = posix.getgroups();
+    known = { groups, text: groups.join() };
+    groupsOf.set(key, known);
+  } else if (known.text !== before?.groups) {
+    posix.setgroups(known.groups);
+  }
+  posix.seteuid(owner.uid);
+  current = { key, gid, groups: known.text };
 }

@@ -1,30 +1,25 @@
-import { constants, type Stats } from 'node:fs';
-import { lstat, open, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { PATH_MAX } from '../../slurm/file-pattern.js';
+import type { Stats } from 'node:fs';
 import { isReadFailure, type Problem } from '../../model/outcomes.js';
-import type { Excerpt, FileResult, FileSpec, JobFiles } from '../../progress/sources/source.js';
+import type { FileResult, FileSpec, JobFiles, JobRef } from '../../progress/sources/source.js';
 import { codeOf } from '../../util/errors.js';
 import type { Bytes } from '../../util/text.js';
-import type { ReadReply, ReadRequest } from '../protocol.js';
-import { withDeadline } from './deadline.js';
-import { type MountResolver, type Route, toPath } from './mounts.js';
+import { type Entry, type FileCache, isUnchanged, stampOf } from './file-cache.js';
+import { type FileSystem, Hung, MAX_NAMES, type Range, Refused } from './file-system.js';
+import type { MountResolver, Route } from './mounts.js';
 
-/** What is remembered of one path between rounds. */
-interface Entry extends Route {
-  readonly isLink?: true;
-  /** Set once the file has been found. It changes whenever the content does. */
-  readonly stamp?: string;
-  readonly result: FileResult<unknown>;
+/** One read of one job. */
+export interface Visit {
+  readonly job: JobRef;
+  readonly cache: FileCache;
+  /** Also look again at files that were missing or of no use. */
+  readonly probe: boolean;
+  /** Mount points that must not be touched. */
+  readonly avoid: readonly Bytes[];
 }
 
-class Refused extends Error {
-  readonly problem: Problem;
-
-  constructor(problem: Problem) {
-    super(problem);
-    this.problem = problem;
-  }
-}
+type Place = Pick<Entry, 'route' | 'isLink'>;
+type Loaded = Pick<Entry, 'stamp' | 'resumeAt' | 'result'>;
 
 const PROBLEM_OF_CODE: Record<string, Problem> = {
   ENOENT: 'missing',
@@ -36,9 +31,9 @@ const PROBLEM_OF_CODE: Record<string, Problem> = {
 };
 /** Slurm's start time is cut to whole seconds, and the file server has a clock of its own. */
 const CLOCK_SLACK = 2;
-/** If a FIFO or a terminal takes the file's place after the check, opening it does nothing. */
-const OPEN_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY;
+const MISSING: FileResult<never> = { problem: 'missing' };
 
+/** Throws whatever is not about a file. */
 function problemOf(error: unknown): Problem {
   if (error instanceof Refused) return error.problem;
   const code = codeOf(error);
@@ -46,162 +41,213 @@ function problemOf(error: unknown): Problem {
   return PROBLEM_OF_CODE[code] ?? 'io_error';
 }
 
-function stampOf(stats: Stats): string {
-  return `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+function isPossible(path: Bytes): boolean {
+  return path.startsWith('/') && path.length < PATH_MAX && !path.includes('\0');
 }
 
-function wasWrittenSince(known: Entry | undefined, stats: Stats): boolean {
-  return known?.stamp !== undefined && known.stamp.split(':')[2] !== String(stats.mtimeMs);
+function find(entries: FileCache, kind: string, path: Bytes): Entry | undefined {
+  return entries.find((entry) => entry.kind === kind && entry.path === path);
 }
 
-function isWatched<T>({ stamp, result }: Entry, spec: FileSpec<T>): boolean {
-  if (stamp === undefined) return false;
-  return spec.watch === undefined || ('value' in result && spec.watch(result.value as T));
+function isWatched<T>({ stamp, result }: Entry, watch: FileSpec<T>['watch']): boolean {
+  return stamp !== undefined && (watch === undefined || ('value' in result && watch(result.value as T)));
 }
 
-function excerptOf<T>(known: Entry | undefined, stats: Stats, start: number): Excerpt<T> {
-  const [inode, size = 0] = known?.stamp?.split(':').map(Number) ?? [];
-  const previous = known && 'value' in known.result ? (known.result.value as T) : undefined;
-  return { start, previous, previousSize: inode === stats.ino && size < stats.size ? size : 0 };
+/** The file's size at the last look; 0 unless it is the same file, and has grown since. */
+function sizeBefore(known: Entry | undefined, stats: Stats): number {
+  const [inode, size = 0] = known?.stamp ?? [];
+  return inode === stats.ino && size < stats.size ? size : 0;
 }
 
-/** One job's files for the length of one read. An unchanged file costs one stat, and a missing one nothing until a probe. */
+/** One job's files for the length of one read, with the checks that make them safe to read. */
 export class GuardedFiles implements JobFiles {
-  readonly #request: ReadRequest;
-  readonly #timeoutMs: number;
+  /** Whether any file needs a look in a round that is not a probe. */
+  watching = false;
+  /** Whether any file was loaded anew. */
+  hasLoaded = false;
+  /** The mount on which an operation timed out, and one that was needed and had to be avoided. */
+  stuckOn: Bytes | undefined;
+  avoided: Bytes | undefined;
+  readonly #visit: Visit;
+  readonly #fs: FileSystem;
   readonly #mounts: MountResolver;
-  readonly #before: Map<Bytes, Entry>;
-  readonly #after = new Map<Bytes, Entry>();
-  readonly #failures = new Map<string, FileResult<never>>();
-  #watching = false;
-  #stuckOn: Bytes | undefined;
-  #avoided: Bytes | undefined;
+  readonly #seen: Entry[] = [];
+  /** Paths that could not be read this time, with the reason as their result. */
+  readonly #failed: Entry[] = [];
 
-  constructor(request: ReadRequest, timeout: number, mounts: MountResolver) {
-    this.#request = request;
-    this.#timeoutMs = timeout * 1000;
+  constructor(visit: Visit, fs: FileSystem, mounts: MountResolver) {
+    this.#visit = visit;
+    this.#fs = fs;
     this.#mounts = mounts;
-    this.#before = new Map(request.memo ? JSON.parse(request.memo) : []);
   }
 
-  async read<T>(path: Bytes, spec: FileSpec<T>): Promise<FileResult<T>> {
-    const key = `${spec.kind} ${path}`;
-    const done = this.#after.get(key)?.result ?? this.#failures.get(key);
-    if (done) return done as FileResult<T>;
-    let entry = this.#before.get(key);
+  /** What to remember for the next read. After a failure, all that was known stays. */
+  get cache(): FileCache {
+    const [seen, { cache: before }, { stuckOn }] = [this.#seen, this.#visit, this];
+    if (this.#failed.length === 0)
+      return seen.length === before.length && seen.every((entry, index) => entry === before[index])
+        ? before
+        : [...seen];
+    const kept = before.filter(({ kind, path }) => !find(seen, kind, path));
+    // A path that hung may have come to lead elsewhere since it was resolved.
+    const rerouted = (entry: Entry): Entry => {
+      const result = find(this.#failed, entry.kind, entry.path)?.result;
+      if (stuckOn === undefined || !result || !('problem' in result) || result.problem !== 'timeout') return entry;
+      return { ...entry, route: { ...entry.route, via: [...new Set([...(entry.route.via ?? []), stuckOn])] } };
+    };
+    return [...seen, ...kept].map(rerouted);
+  }
+
+  read<T>(path: Bytes, spec: FileSpec<T>): FileResult<T> {
+    return this.#remembered(spec.kind, path, spec.watch, (stats, route, known) => {
+      this.#check(stats, spec.part ? Infinity : spec.limit);
+      // A file that is being written is this attempt's, whatever its server's clock says.
+      const isBeingWritten = known?.stamp !== undefined && known.stamp[2] !== stats.mtimeMs;
+      if (this.#isBeforeStart(stats, spec) && !isBeingWritten)
+        return { stamp: stampOf(stats), result: { problem: 'leftover' } };
+      return this.#load(path, route, spec, known);
+    });
+  }
+
+  list<T>(directory: Bytes, kind: string, pick: (names: readonly Bytes[]) => T): FileResult<T> {
+    return this.#remembered<T>(
+      kind,
+      directory,
+      () => false,
+      (stats, route) => {
+        if (!stats.isDirectory()) throw new Refused('missing');
+        const names = this.#fs.list(this.#allowed(route), directory);
+        const result: FileResult<T> =
+          names.length > MAX_NAMES ? { problem: 'too_large' } : { value: pick(names), writtenAt: stats.mtimeMs / 1000 };
+        return { stamp: stampOf(stats), result };
+      },
+    );
+  }
+
+  peek(path: Bytes, limit: number, start = 0): Buffer | undefined {
+    if (!isPossible(path)) return undefined;
     try {
-      if (entry === undefined || isWatched(entry, spec) || this.#request.probe)
-        entry = await this.#look(path, spec, entry);
+      const route = this.#routeOf(path);
+      const stats = this.#fs.stat(this.#allowed(route), path, true);
+      if (!stats) return undefined;
+      const rangeOf = (opened: Stats): Range => {
+        this.#check(opened);
+        return { start, length: Math.max(Math.min(opened.size - start, limit), 0) };
+      };
+      this.#check(stats);
+      return this.#fs.read(route.mount, path, `${start}+${limit}`, rangeOf).bytes;
     } catch (error) {
-      const failure = { problem: problemOf(error) };
-      if (entry && failure.problem === 'timeout' && this.#stuckOn !== undefined) {
-        // The path may have come to lead elsewhere since it was resolved.
-        entry = { ...entry, via: [...new Set([...(entry.via ?? []), this.#stuckOn])] };
-        this.#before.set(key, entry);
-      }
+      const problem = problemOf(error);
+      if (isReadFailure(problem) && problem !== 'not_permitted') throw error;
+      return undefined;
+    }
+  }
+
+  #remembered<T>(
+    kind: string,
+    path: Bytes,
+    watch: FileSpec<T>['watch'],
+    load: (stats: Stats, route: Route, known: Entry | undefined) => Loaded,
+  ): FileResult<T> {
+    if (!isPossible(path)) return MISSING;
+    const done = find(this.#seen, kind, path) ?? find(this.#failed, kind, path);
+    if (done) return done.result as FileResult<T>;
+    let entry = find(this.#visit.cache, kind, path);
+    try {
+      if (!entry || this.#visit.probe || isWatched(entry, watch)) entry = this.#look(kind, path, entry, load);
+    } catch (error) {
+      const result = { problem: problemOf(error) };
+      if (error instanceof Hung) this.stuckOn = error.mount;
+      this.#failed.push({ kind, path, route: { mount: '/' }, isLink: false, result });
       // A file that only probes look at is not worth losing what is known of it.
-      if (entry === undefined || isWatched(entry, spec)) {
-        this.#watching = true;
-        this.#failures.set(key, failure);
-        return failure;
+      if (!entry || isWatched(entry, watch)) {
+        this.watching = true;
+        return result;
       }
     }
-    this.#after.set(key, entry);
-    this.#watching ||= isWatched(entry, spec);
+    this.#seen.push(entry);
+    this.watching ||= isWatched(entry, watch);
     return entry.result as FileResult<T>;
   }
 
-  summary(): Pick<ReadReply, 'memo' | 'watching' | 'stuckOn' | 'avoided'> {
-    // After a failure, all that was known stays for the next try.
-    const entries = this.#failures.size > 0 ? new Map([...this.#before, ...this.#after]) : this.#after;
-    return {
-      memo: JSON.stringify([...entries]),
-      watching: this.#watching,
-      stuckOn: this.#stuckOn,
-      avoided: this.#avoided,
-    };
-  }
-
-  async #run<T>(path: Bytes, { mount, via = [] }: Route, run: () => Promise<T>): Promise<T> {
-    if (this.#stuckOn !== undefined) throw new Refused('skipped');
-    const avoided = [...via, mount].find((each) => this.#request.avoid.includes(each));
-    if (avoided !== undefined) {
-      this.#avoided = avoided;
-      throw new Refused('skipped');
-    }
-    const answer = await withDeadline({ path, mount, run }, this.#timeoutMs, this.#mounts);
-    if ('value' in answer) return answer.value;
-    this.#stuckOn = answer.stuckOn;
-    throw new Refused('timeout');
-  }
-
-  #routeOf(path: Bytes): Promise<Route> {
-    return this.#mounts.routeOf(path, (mount, step) => this.#run(path, { mount }, step));
-  }
-
-  async #look<T>(path: Bytes, spec: FileSpec<T>, known: Entry | undefined): Promise<Entry> {
-    if (!path.startsWith('/') || path.includes('\0')) return { mount: '/', result: { problem: 'missing' } };
-    let isLink = known?.isLink;
-    // Links and mounts change, but seldom enough to leave that to the probes.
-    let route: Route =
-      known && !this.#request.probe
-        ? { mount: known.mount, via: known.via }
-        : await this.#routeOf(isLink ? path : dirname(path));
+  #look(
+    kind: string,
+    path: Bytes,
+    known: Entry | undefined,
+    load: (stats: Stats, route: Route, known: Entry | undefined) => Loaded,
+  ): Entry {
+    let { route, isLink } = this.#placeOf(path, known);
+    let loaded: Loaded = { result: MISSING };
     try {
-      let stats = await this.#run(path, route, () => (isLink ? stat : lstat)(toPath(path)));
-      if (stats.isSymbolicLink()) {
-        isLink = true;
-        route = await this.#routeOf(path);
-        stats = await this.#run(path, route, () => stat(toPath(path)));
+      let stats = this.#fs.stat(this.#allowed(route), path, isLink);
+      if (stats?.isSymbolicLink()) {
+        [route, isLink] = [this.#routeOf(path), true];
+        stats = this.#fs.stat(this.#allowed(route), path, true);
       }
-      const stamp = stampOf(stats);
-      if (known?.stamp === stamp) return { ...route, isLink, stamp, result: known.result };
-      this.#check(stats, spec);
-      // A file that is being written is this attempt's, whatever its server's clock says.
-      if (this.#isBeforeStart(stats, spec) && !wasWrittenSince(known, stats))
-        return { ...route, isLink, stamp, result: { problem: 'leftover' } };
-      return { ...route, isLink, ...(await this.#load(path, route, spec, known)) };
+      if (stats && known && isUnchanged(known.stamp, stats))
+        return known.route === route ? known : { ...known, route, isLink };
+      if (stats) loaded = load(stats, route, known);
+      this.hasLoaded ||= stats !== undefined;
     } catch (error) {
       const problem = problemOf(error);
       // A lack of permission is usually there to stay, unless the file could be read before.
-      const isLasting = !isReadFailure(problem) || (problem === 'not_permitted' && known?.stamp === undefined);
-      if (!isLasting) throw error;
-      return { ...route, isLink, result: { problem } };
+      if (isReadFailure(problem) && (problem !== 'not_permitted' || known?.stamp !== undefined)) throw error;
+      loaded = { result: { problem } };
     }
+    return {
+      kind: known?.kind ?? kind,
+      path: known?.path ?? path,
+      route,
+      isLink,
+      stamp: loaded.stamp,
+      resumeAt: loaded.resumeAt,
+      result: loaded.result,
+    };
   }
 
-  #check(stats: Stats, spec: FileSpec<unknown>): void {
+  /** Links and mounts change, but seldom enough to leave that to the probes. */
+  #placeOf(path: Bytes, known: Entry | undefined): Place {
+    if (known && !this.#visit.probe) return known;
+    const isLink = known?.isLink ?? false;
+    return { isLink, route: this.#routeOf(isLink ? path : path.slice(0, path.lastIndexOf('/'))) };
+  }
+
+  #routeOf(path: Bytes): Route {
+    return this.#mounts.routeOf(path, (mount, link) => this.#fs.readlink(this.#allowed({ mount }), link));
+  }
+
+  /** Gives the route's mount, unless the route must be left alone. */
+  #allowed({ mount, via }: Route): Bytes {
+    if (this.stuckOn !== undefined) throw new Refused('skipped');
+    const avoided = this.#visit.avoid.find((each) => each === mount || via?.includes(each));
+    if (avoided === undefined) return mount;
+    this.avoided = avoided;
+    throw new Refused('skipped');
+  }
+
+  #check(stats: Stats, largest = Infinity): void {
     if (!stats.isFile()) throw new Refused('not_regular');
-    if (stats.uid !== this.#request.job.uid) throw new Refused('not_owner');
-    if (stats.size > spec.limit && !spec.tail) throw new Refused('too_large');
+    if (stats.uid !== this.#visit.job.uid) throw new Refused('not_owner');
+    if (stats.size > largest) throw new Refused('too_large');
   }
 
   #isBeforeStart(stats: Stats, spec: FileSpec<unknown>): boolean {
-    return spec.thisAttempt === true && stats.mtimeMs / 1000 < (this.#request.job.startTime ?? 0) - CLOCK_SLACK;
+    return spec.thisAttempt === true && stats.mtimeMs / 1000 < (this.#visit.job.startTime ?? 0) - CLOCK_SLACK;
   }
 
-  async #load<T>(
-    path: Bytes,
-    route: Route,
-    spec: FileSpec<T>,
-    known: Entry | undefined,
-  ): Promise<Pick<Entry, 'stamp' | 'result'>> {
-    const file = await this.#run(path, route, () => open(toPath(path), OPEN_FLAGS));
-    try {
+  #load<T>(path: Bytes, route: Route, spec: FileSpec<T>, known: Entry | undefined): Loaded {
+    const resumeOf = (stats: Stats): number => (sizeBefore(known, stats) > 0 ? (known?.resumeAt ?? 0) : 0);
+    const { stats, start, bytes } = this.#fs.read(this.#allowed(route), path, spec.kind, (opened) => {
       // Again, on the descriptor: the owner can swap the file between the two calls.
-      const stats = await this.#run(path, route, () => file.stat());
-      this.#check(stats, spec);
-      const buffer = Buffer.allocUnsafe(Math.min(stats.size, spec.limit));
-      const position = stats.size - buffer.length;
-      const { bytesRead } = await this.#run(path, route, () => file.read(buffer, 0, buffer.length, position));
-      // A short read means that the file was truncated meanwhile, and half a number is a wrong number.
-      const content = buffer.subarray(0, bytesRead === buffer.length ? bytesRead : 0);
-      const value = spec.parse(content, excerptOf(known, stats, content.length > 0 ? position : 0));
-      const writtenAt = this.#isBeforeStart(stats, spec) ? undefined : stats.mtimeMs / 1000;
-      return { stamp: stampOf(stats), result: { value, writtenAt } };
-    } finally {
-      // After a timeout the whole process goes, and the descriptor with it.
-      if (this.#stuckOn === undefined) await this.#run(path, route, () => file.close());
-    }
+      this.#check(opened, spec.part ? Infinity : spec.limit);
+      const first = Math.max(opened.size - spec.limit, resumeOf(opened));
+      return { start: first, length: opened.size - first };
+    });
+    const previous = known && 'value' in known.result ? (known.result.value as T) : undefined;
+    const value = spec.parse(bytes, { start, previous, previousSize: sizeBefore(known, stats) });
+    const result = { value, writtenAt: this.#isBeforeStart(stats, spec) ? undefined : stats.mtimeMs / 1000 };
+    if (spec.part !== 'new') return { stamp: stampOf(stats), result };
+    const lastBreak = Math.max(bytes.lastIndexOf(0x0a), bytes.lastIndexOf(0x0d));
+    return { stamp: stampOf(stats), resumeAt: lastBreak < 0 ? resumeOf(stats) : start + lastBreak + 1, result };
   }
 }

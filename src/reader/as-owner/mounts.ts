@@ -1,10 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { readlink } from 'node:fs/promises';
-import { codeOf } from '../../util/errors.js';
 import type { Bytes } from '../../util/text.js';
-
-/** Runs one file operation, of which it is known which mount it goes to. */
-export type OnMount = <T>(mount: Bytes, operation: () => Promise<T>) => Promise<T>;
+import type { FileSystem } from './file-system.js';
 
 /** The mounts that a path depends on. Any of them can make an operation on it hang. */
 export interface Route {
@@ -23,10 +19,6 @@ export function parseMountPoints(mountinfo: Bytes): Set<Bytes> {
   return new Set(mountinfo.split('\n').map((line) => unescaped(line.split(' ')[4] ?? '/')));
 }
 
-export function toPath(path: Bytes): Buffer {
-  return Buffer.from(path, 'latin1');
-}
-
 /**
  * Finds the mount behind a path. Clusters are full of links such as ~/work -> /lustre/…, so the path's text does not
  * tell, and realpath() would hang without saying where. This follows one link at a time instead.
@@ -35,10 +27,15 @@ export class MountResolver {
   #points: Set<Bytes> = new Set();
   /** A link's target, or null for what is not a link. */
   readonly #links = new Map<Bytes, Bytes | null>();
+  /** Of the paths that could be followed to their end. */
+  readonly #routes = new Map<Bytes, Route>();
   #refreshAt = 0;
 
-  async routeOf(path: Bytes, onMount: OnMount): Promise<Route> {
+  routeOf(path: Bytes, readlink: FileSystem['readlink']): Route {
     this.#refresh();
+    const known = this.#routes.get(path);
+    if (known) return known;
+    let isWhole = true;
     const via = new Set<Bytes>();
     const ahead = path.split('/').reverse();
     let resolved: Bytes[] = [];
@@ -47,7 +44,8 @@ export class MountResolver {
       if (name === '..') resolved.pop();
       if (name === '' || name === '.' || name === '..') continue;
       resolved.push(name);
-      const target = await this.#target(resolved, onMount);
+      const target = this.#target(resolved, readlink);
+      isWhole = target !== undefined;
       if (target === undefined) break;
       if (target === null) continue;
       links++;
@@ -57,27 +55,27 @@ export class MountResolver {
     }
     const mount = this.#enclosingMount(resolved);
     via.delete(mount);
-    return via.size > 0 ? { mount, via: [...via] } : { mount };
+    const route = via.size > 0 ? { mount, via: [...via] } : { mount };
+    if (isWhole) this.#routes.set(path, route);
+    return route;
   }
 
-  /** Follows the path with no link taken from memory, so that each step is put to its file system. */
-  retrace(path: Bytes, onMount: OnMount): Promise<Route> {
+  /** A resolver that remembers no link, so that it puts each step of a path to its file system. */
+  withoutLinks(): MountResolver {
     this.#refresh();
     const afresh = new MountResolver();
     afresh.#points = this.#points;
     afresh.#refreshAt = Infinity;
-    return afresh.routeOf(path, onMount);
+    return afresh;
   }
 
   /** Undefined where the path goes no further. */
-  async #target(names: readonly Bytes[], onMount: OnMount): Promise<Bytes | null | undefined> {
+  #target(names: readonly Bytes[], readlink: FileSystem['readlink']): Bytes | null | undefined {
     const path = `/${names.join('/')}`;
     if (this.#points.has(path)) return null;
     const known = this.#links.get(path);
     if (known !== undefined) return known;
-    const target = await onMount(this.#enclosingMount(names), () =>
-      readlink(toPath(path), 'latin1').catch((error: unknown) => (codeOf(error) === 'EINVAL' ? null : undefined)),
-    );
+    const target = readlink(this.#enclosingMount(names), path);
     if (target !== undefined) this.#links.set(path, target);
     return target;
   }
@@ -94,6 +92,7 @@ export class MountResolver {
     if (performance.now() < this.#refreshAt) return;
     this.#refreshAt = performance.now() + REFRESH_MS;
     this.#links.clear();
+    this.#routes.clear();
     try {
       // The kernel answers this from memory, whatever state the mounts are in.
       this.#points = parseMountPoints(readFileSync('/proc/self/mountinfo', 'latin1'));

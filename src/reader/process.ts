@@ -1,0 +1,143 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { batched } from '../util/batch.js';
+import { codeOf, messageOf } from '../util/errors.js';
+import { builtFile } from '../util/version.js';
+import type { Batch, BatchReply, FromReader, ReaderSettings, ReadReply, ReadRequest, ToReader } from './protocol.js';
+
+/** A reader that says nothing for this long is not waiting for a file, which would have timed out, but wedged. */
+const SILENCE_MS = 15_000;
+/** What Node may need in order to start and to look up users, as after `module load`. Nothing else is passed on. */
+const NEEDED_VARIABLE = /^(LD_|NIX_LD|NSS_|SSS_|OPENSSL_|GLIBC_TUNABLES$|NODE_ICU_DATA$|PATH$)/;
+
+export interface ReaderOptions {
+  readonly settings: ReaderSettings;
+  /** Told how a reader ended that was not meant to. */
+  readonly onDeath: (cause: string) => void;
+}
+
+function start(settings: ReaderSettings, threads: number): ChildProcess {
+  const needed = Object.entries(process.env).filter(([name]) => NEEDED_VARIABLE.test(name));
+  return fork(builtFile('reader/main.js'), [JSON.stringify(settings)], {
+    // io_uring would keep the credentials that it started with.
+    env: {
+      ...Object.fromEntries(needed),
+      UV_THREADPOOL_SIZE: String(threads),
+      UV_USE_IO_URING: '0',
+      MALLOC_ARENA_MAX: '1',
+    },
+    execArgv: [
+      '--max-semi-space-size=1',
+      '--max-old-space-size=1024',
+      '--heap-growing-percent=30',
+      '--v8-pool-size=1',
+      '--single-threaded-gc',
+    ],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+}
+
+/** The daemon's handle on one reader process. */
+export class ReaderProcess {
+  hasStarted = false;
+  hasExited = false;
+  isKilled = false;
+  readonly exited: Promise<void>;
+  #child: ChildProcess | undefined;
+  readonly #waiting = new Map<number, (reply: ReadReply | BatchReply | undefined) => void>();
+  readonly #watchdog: NodeJS.Timeout;
+  readonly #send = batched<ToReader>((messages) => this.#child?.connected && this.#child.send(messages, () => {}));
+  #nextId = 0;
+
+  /** `onNews` is called after each message, and at the end. It is told when the reader says whether it is held up. */
+  constructor({ settings, onDeath }: ReaderOptions, threads: number, onNews: (isHeldUp?: boolean) => void = () => {}) {
+    const die = (cause: string): void => {
+      if (!this.isKilled) onDeath(cause);
+      this.kill();
+    };
+    const silence = Math.max(SILENCE_MS, 2000 * settings.timeout);
+    this.#watchdog = setTimeout(() => this.load > 0 && die('it stopped answering'), silence).unref();
+    this.exited = new Promise((resolve) => {
+      const onExit = (cause: string): void => {
+        this.hasExited = true;
+        die(cause);
+        onNews();
+        resolve();
+      };
+      const cannotStart = (error: unknown): void =>
+        onExit(`it could not be started (${codeOf(error) ?? messageOf(error)})`);
+      try {
+        this.#child = start(settings, threads)
+          .on('exit', (code, signal) => onExit(signal ? `it was killed by ${signal}` : `it exited with code ${code}`))
+          .on('error', (error) => (this.#child?.pid === undefined ? cannotStart(error) : die(messageOf(error))));
+      } catch (error) {
+        setImmediate(cannotStart, error);
+      }
+    });
+    this.#child?.on('message', (messages: FromReader[]) => {
+      this.#watchdog.refresh();
+      this.hasStarted = true;
+      for (const message of messages) if (typeof message === 'object') this.#settle(message.id, message.reply);
+      const word = messages.findLast((message) => typeof message === 'string');
+      onNews(word && word === 'waiting');
+    });
+  }
+
+  get load(): number {
+    return this.#waiting.size;
+  }
+
+  /** Whether it computes or waits for a processor, and so is not waiting for a file. */
+  get isRunnable(): boolean {
+    try {
+      // The kernel answers this from memory, whatever the process is waiting for.
+      return readFileSync(`/proc/${this.#child?.pid}/stat`, 'latin1').includes(') R ');
+    } catch {
+      return false;
+    }
+  }
+
+  /** Each resolves to undefined if the process ends first. */
+  read(request: ReadRequest): Promise<ReadReply | undefined> {
+    return this.#ask({ id: this.#nextId++, request });
+  }
+
+  readBatch(batch: Batch): Promise<BatchReply | undefined> {
+    return this.#ask({ id: this.#nextId++, batch });
+  }
+
+  /** A process in uninterruptible sleep outlives this until its file system answers, so nothing waits for it. */
+  kill(): void {
+    this.isKilled = true;
+    clearTimeout(this.#watchdog);
+    if (this.#child?.pid !== undefined) this.#child.kill('SIGKILL');
+    this.#child?.unref();
+    this.#child?.channel?.unref();
+    for (const id of this.#waiting.keys()) this.#settle(id, undefined);
+  }
+
+  #ask<Reply>(message: ToReader): Promise<Reply | undefined> {
+    if (this.load === 0) this.#watchdog.refresh();
+    return new Promise((resolve) => {
+      this.#waiting.set(message.id, (reply) => resolve(reply as Reply | undefined));
+      this.#send(message);
+    });
+  }
+
+  #settle(id: number, reply: ReadReply | BatchReply | undefined): void {
+    this.#waiting.get(id)?.(reply);
+    this.#waiting.delete(id);
+  }
+}
+
+const EXIT_WAIT_MS = 1000;
+
+/** Kills them, and waits a moment for them to end. */
+export async function killAll(readers: readonly ReaderProcess[]): Promise<void> {
+  for (const reader of readers) reader.kill();
+  const patience = new AbortController();
+  const exited = Promise.all(readers.map((reader) => reader.exited));
+  await Promise.race([exited, sleep(EXIT_WAIT_MS, undefined, patience).catch(() => {})]);
+  patience.abort();
+}
