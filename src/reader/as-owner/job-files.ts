@@ -1,7 +1,7 @@
-import { PATH_MAX } from '../../slurm/file-pattern.js';
 import type { Stats } from 'node:fs';
 import { isReadFailure, type Problem } from '../../model/outcomes.js';
 import type { FileResult, FileSpec, JobFiles, JobRef } from '../../progress/sources/source.js';
+import { PATH_MAX } from '../../slurm/file-pattern.js';
 import { codeOf } from '../../util/errors.js';
 import type { Bytes } from '../../util/text.js';
 import { type Entry, type FileCache, isUnchanged, stampOf } from './file-cache.js';
