@@ -1,10 +1,10 @@
-import { type ChildProcessByStdio, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import type { ChildProcess } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { codeOf, messageOf } from '../util/errors.js';
+import { execa, type ResultPromise } from 'execa';
+import { messageOf } from '../util/errors.js';
 import {
   type CommandName,
   commandFailure,
@@ -75,21 +75,30 @@ export function isOnPath(command: CommandName): boolean {
   });
 }
 
-/**
- * In a process group of its own, because many sites wrap the commands in scripts whose children must end too.
- * Not through execa, which leaves an uncaught error behind when no descriptor is free.
- */
-function spawnGroup(
-  file: string,
-  args: string[],
+const OPTIONS = { extendEnv: false, stdin: 'ignore', buffer: false, reject: false, detached: true } as const;
+type Child = ResultPromise<typeof OPTIONS>;
+
+// When no descriptor is free, execa throws before it listens to the child, whose error event would end the program.
+subscribe('child_process', (message) => (message as { process: ChildProcess }).process.on('error', () => {}));
+
+/** In a process group of its own, because many sites wrap the commands in scripts whose children must end too. */
+function start(
+  command: CommandName,
+  prefix: readonly string[],
+  args: readonly string[],
   env: NodeJS.ProcessEnv,
-): ChildProcessByStdio<null, Readable, Readable> {
-  return spawn(file, args, { env, stdio: ['ignore', 'pipe', 'pipe'], detached: true });
+): Child {
+  const [file = command, ...rest] = [...prefix, command, ...args];
+  try {
+    return execa(file, rest, { ...OPTIONS, env });
+  } catch {
+    throw new SlurmError('failed', `${command} could not be started (EMFILE)`);
+  }
 }
 
-function startFailure(command: CommandName, error: unknown): SlurmError {
-  if (codeOf(error) === 'ENOENT') return new SlurmError('not_installed', `${command} is not on PATH`);
-  return new SlurmError('failed', `${command} could not be started (${codeOf(error)})`);
+function startFailure(command: CommandName, code: string): SlurmError {
+  if (code === 'ENOENT') return new SlurmError('not_installed', `${command} is not on PATH`);
+  return new SlurmError('failed', `${command} could not be started (${code})`);
 }
 
 function killGroup(pid: number | undefined): void {
@@ -114,12 +123,10 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
     if (countRunning(command, 0) >= MAX_RUNNING) {
       throw new SlurmError('failed', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
     }
-    const [file = command, ...rest] = [...(options.prefix ?? []), command, ...args];
-    const child = spawnGroup(file, rest, env);
-    // Without a pid it has not started, and has no streams. The cause comes as an event.
-    if (child.pid === undefined) throw startFailure(command, (await once(child, 'error'))[0]);
+    const child = start(command, options.prefix ?? [], args, env);
+    if (child.pid === undefined) throw startFailure(command, (await child).code ?? 'no cause was given');
     countRunning(command, 1);
-    const closed = once(child, 'close').finally(() => countRunning(command, -1));
+    void child.finally(() => countRunning(command, -1));
     let stderr = '';
 
     const finish = async (): Promise<void> => {
@@ -142,10 +149,10 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
           }
         }
       })();
-      const exit = closed.then(async () => {
-        if (child.exitCode === 0) return;
+      const exit = child.then(async ({ failed, signal, exitCode }) => {
+        if (!failed) return;
         await listening;
-        const how = child.signalCode ? `was killed by ${child.signalCode}` : `failed (exit code ${child.exitCode})`;
+        const how = signal ? `was killed by ${signal}` : `failed (exit code ${exitCode})`;
         throw commandFailure(command, stderr, how);
       });
       await Promise.all([exit, parsing, listening]);
