@@ -1455,6 +1455,92 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
+  - name: SlurmJobNeverRunnable does not advise cancelling an array's sound tasks
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x17
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x17
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="BeginTime,PartitionTimeLimit"}
+        values: 1+0x17
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
+    alert_rule_test:
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A pending job cannot start as it is.
+              description: 'Job 7 ("train") has waited 15m and cannot start: BeginTime,PartitionTimeLimit. That may hold for only some of its tasks. To see which: squeue --array --jobs=7'
+              runbook_url: docs/alerts.md#slurmjobneverrunnable
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobNeverRunnable advises releasing a job that Slurm held
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x17
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x17
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="JobLaunchFailure"}
+        values: 1+0x17
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
+    alert_rule_test:
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A pending job cannot start as it is.
+              description: 'Job 7 ("train") has waited 15m and cannot start: JobLaunchFailure. Slurm held it after a failed launch. To try again: scontrol release 7'
+              runbook_url: docs/alerts.md#slurmjobneverrunnable
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
   - name: SlurmJobNeverRunnable stays the same alert when one such reason follows another
     interval: 1m
     input_series:

@@ -221,7 +221,7 @@ groups:
           * on (cluster, job, instance, job_id, user) group_left (reason) group by (cluster, job, instance, job_id, user, reason) (
             topk by (cluster, job, instance, job_id, user) (
               1,
-              timestamp(slurm_job_state{state="pending"})
+              timestamp(slurm_job_state{state=~"pending|requeue_hold|resv_del_hold"})
             )
           )
           * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
@@ -238,7 +238,7 @@ groups:
           reason: ""
         annotations:
           summary: A pending job cannot start as it is.
-          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has waited {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} and cannot start: {{ $labels.reason }}. {{ if eq $labels.reason "DependencyNeverSatisfied" }}A job that it depends on did not end as required. Remove the dependency{{ else }}Correct its request{{ end }} with scontrol update, or: scancel {{ $labels.job_id }}'
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has waited {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} and cannot start: {{ $labels.reason }}. {{ if match "," $labels.reason }}That may hold for only some of its tasks. To see which: squeue --array --jobs={{ $labels.job_id }}{{ else }}{{ if match "^Job(LaunchFailure|HoldMaxRequeue)$" $labels.reason }}Slurm held it after a failed launch. To try again: scontrol release {{ $labels.job_id }}{{ else }}{{ if eq $labels.reason "DependencyNeverSatisfied" }}A job that it depends on did not end as required. Remove the dependency{{ else }}Correct its request{{ end }} with scontrol update, or: scancel {{ $labels.job_id }}{{ end }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjobneverrunnable
       - alert: SlurmJobMemoryNearLimit
         expr: |-

@@ -211,3 +211,11 @@ test.each([
   const { risks } = await follow(10, () => ({ fields: { ...PENDING, ArrayTaskID: '1-4', Reason } }));
   expect(risks).toMatchObject([{ message, advice }]);
 });
+
+test.each([
+  ['PartitionTimeLimit', {}],
+  ["Job's QOS not permitted to use this partition (gpu allows q1 not normal)", {}],
+  ['DependencyNeverSatisfied', { 5: 'never_runnable warning' }],
+])('a job in two partitions that is pending for %s', async (Reason, verdicts) => {
+  expect(await follow(10, () => ({ fields: { ...PENDING, Partition: 'cpu,gpu', Reason } }))).toEqual(verdicts);
+});

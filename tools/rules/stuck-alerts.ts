@@ -3,6 +3,24 @@ import { byRecency, copy, figure, JOB, oneEach } from './promql.js';
 import { riskAlert } from './risk-alert.js';
 import { duration, either, THE_JOB } from './wording.js';
 
+const WAITING = 'slurm_job_state{state=~"pending|requeue_hold|resv_del_hold"}';
+
+const CORRECT_OR_CANCEL = `${either(
+  'eq $labels.reason "DependencyNeverSatisfied"',
+  'A job that it depends on did not end as required. Remove the dependency',
+  'Correct its request',
+)} with scontrol update, or: scancel {{ $labels.job_id }}`;
+
+const NEVER_RUNNABLE_ADVICE = either(
+  'match "," $labels.reason',
+  'That may hold for only some of its tasks. To see which: squeue --array --jobs={{ $labels.job_id }}',
+  either(
+    'match "^Job(LaunchFailure|HoldMaxRequeue)$" $labels.reason',
+    'Slurm held it after a failed launch. To try again: scontrol release {{ $labels.job_id }}',
+    CORRECT_OR_CANCEL,
+  ),
+);
+
 export const STUCK_ALERTS: readonly Alert[] = [
   riskAlert({
     name: 'SlurmJobStalled',
@@ -19,15 +37,11 @@ export const STUCK_ALERTS: readonly Alert[] = [
     name: 'SlurmJobNeverRunnable',
     risk: 'never_runnable',
     when: ['round(time() - slurm_job_submit_timestamp_seconds)'],
-    adding: [copy('reason', JOB, oneEach(JOB, 'reason', byRecency('slurm_job_state{state="pending"}')))],
+    adding: [copy('reason', JOB, oneEach(JOB, 'reason', byRecency(WAITING)))],
     transient: ['reason'],
     // With the exporter's hold, this leaves a quarter of an hour to correct the job.
     for: '10m',
     summary: 'A pending job cannot start as it is.',
-    description: `${THE_JOB} has waited ${duration('$value')} and cannot start: {{ $labels.reason }}. ${either(
-      'eq $labels.reason "DependencyNeverSatisfied"',
-      'A job that it depends on did not end as required. Remove the dependency',
-      'Correct its request',
-    )} with scontrol update, or: scancel {{ $labels.job_id }}`,
+    description: `${THE_JOB} has waited ${duration('$value')} and cannot start: {{ $labels.reason }}. ${NEVER_RUNNABLE_ADVICE}`,
   }),
 ];

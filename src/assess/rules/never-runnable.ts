@@ -19,6 +19,14 @@ const HOPELESS = new RegExp(
 /** Slurm has held the job itself, after it could not be launched. */
 const HELD_BY_SLURM = /^(?:JobLaunchFailure|JobHoldMaxRequeue)$/;
 
+/** Of a job in several partitions, squeue shows the reason of the one that was tried last. Another may yet start it. */
+const OF_ONE_PARTITION = /^(?:Partition.*|(?:Account|QOS)NotAllowed|MaxMemPerLimit)$/;
+
+function isHopeless(code: string, { partition }: Job): boolean {
+  if (partition.includes(',') && OF_ONE_PARTITION.test(code)) return false;
+  return HOPELESS.test(code) || HELD_BY_SLURM.test(code);
+}
+
 function adviceFor({ id, reason, pendingTasks }: Job): string {
   // The array's other pending tasks may be sound, and only squeue can tell which are which.
   if (reason.includes(',')) return `squeue --array --jobs=${id}`;
@@ -31,7 +39,7 @@ function adviceFor({ id, reason, pendingTasks }: Job): string {
 export function neverRunnableRule({ job }: Situation): Finding | undefined {
   if (job.phase !== 'pending') return undefined;
   const codes = job.reason.split(',');
-  const hopeless = codes.filter((code) => HOPELESS.test(code) || HELD_BY_SLURM.test(code));
+  const hopeless = codes.filter((code) => isHopeless(code, job));
   if (hopeless.length === 0) return undefined;
   return {
     kind: 'never_runnable',

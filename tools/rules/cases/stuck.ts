@@ -52,6 +52,24 @@ export const STUCK_CASES: Cases = {
       ),
     ),
     fires(
+      "does not advise cancelling an array's sound tasks",
+      [...pending('BeginTime,PartitionTimeLimit'), riskFrom(5, 'never_runnable')],
+      15,
+      ofJob(
+        'warning',
+        'has waited 15m and cannot start: BeginTime,PartitionTimeLimit. That may hold for only some of its tasks. To see which: squeue --array --jobs=7',
+      ),
+    ),
+    fires(
+      'advises releasing a job that Slurm held',
+      [...pending('JobLaunchFailure'), riskFrom(5, 'never_runnable')],
+      15,
+      ofJob(
+        'warning',
+        'has waited 15m and cannot start: JobLaunchFailure. Slurm held it after a failed launch. To try again: scontrol release 7',
+      ),
+    ),
+    fires(
       'stays the same alert when one such reason follows another',
       [
         ...pending('PartitionTimeLimit', switchAt(7, 1)),
