@@ -3,8 +3,8 @@ import type { Selection } from '../assess/selection.js';
 import { COLLECTORS } from '../collectors/index.js';
 import type { CollectorStatus } from '../model/collector-status.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { append, type Body, compress, EMPTY_PART, finish, type Part, type Section } from '../prometheus/body.js';
-import { type TableOf, writeTable } from '../prometheus/writer.js';
+import { type Body, bodyOf, compress, type Section } from '../prometheus/body.js';
+import { type TableOf, TableWriter } from '../prometheus/writer.js';
 import type { Deps } from '../runtime/collector.js';
 import type { Store } from '../runtime/store.js';
 import { messageOf } from '../util/errors.js';
@@ -16,17 +16,45 @@ interface ExpositionContext extends Pick<Deps, 'telemetry' | 'warnings'> {
   readonly assessor: Assessor;
 }
 
+/** Tables that show one piece of data. They are written anew only when that has been replaced. */
+class TableGroup<Data> {
+  readonly #tables: readonly TableOf<Data>[];
+  #writers: ReturnType<TableOf<Data>['createWriter']>[] | undefined;
+  #data: Data | undefined;
+  #sections: Section[] = [];
+
+  constructor(tables: readonly TableOf<Data>[]) {
+    this.#tables = tables;
+  }
+
+  async sectionsOf(data: Data | undefined): Promise<readonly Section[]> {
+    if (data === undefined) [this.#writers, this.#sections] = [undefined, []];
+    if (data !== undefined && data !== this.#data) {
+      this.#writers ??= this.#tables.map((table) => table.createWriter());
+      const sections: Section[] = [];
+      for (const writer of this.#writers) sections.push(...(await writer.write(data)));
+      this.#sections = sections;
+    }
+    this.#data = data;
+    return this.#sections;
+  }
+}
+
 /** Keeps the answer to a scrape ready. It renders when data changes, never when it is scraped. */
 export class Exposition {
-  body: Body = EMPTY_PART;
+  body: Body = bodyOf([]);
   /** Whether `body` has ever held a job list. */
   hasShownJobs = false;
   /** The snapshot that `body` shows. */
   #shown: Snapshot | undefined;
   readonly #context: ExpositionContext;
   readonly #statuses: () => readonly CollectorStatus[];
-  #snapshotPart: Part = EMPTY_PART;
-  readonly #sections = new Map<object, { readonly data: unknown; readonly section: Section }>();
+  readonly #jobs = new TableGroup(JOB_TABLES);
+  readonly #collected = COLLECTORS.map(({ name, tables }) => ({ name, group: new TableGroup(tables) }));
+  readonly #omitted = new TableWriter(OMITTED_TABLE);
+  readonly #exporter = new TableWriter(EXPORTER_TABLE);
+  readonly #collectors = new TableWriter(COLLECTOR_TABLE);
+  #snapshotSections: readonly Section[] = [];
   #rendering: Promise<void> | undefined;
   #isDue = false;
 
@@ -56,35 +84,25 @@ export class Exposition {
     const { snapshot } = this.#context.store;
     // Taken with the snapshot, so that no success is shown before the data that it brought.
     const statuses = this.#statuses().filter(({ state }) => state !== 'unsupported');
-    if (snapshot !== this.#shown) this.#snapshotPart = await append(EMPTY_PART, ...(await this.#sectionsOf(snapshot)));
-    const own = [...(await writeTable(EXPORTER_TABLE, [snapshot])), ...(await writeTable(COLLECTOR_TABLE, statuses))];
-    own.push(Buffer.from(await this.#context.telemetry.registry.metrics()));
-    this.body = await finish(this.#snapshotPart, own);
+    if (snapshot !== this.#shown) this.#snapshotSections = await this.#sectionsOf(snapshot);
+    this.body = bodyOf(
+      this.#snapshotSections,
+      ...(await this.#exporter.write([snapshot])),
+      ...(await this.#collectors.write(statuses)),
+      await compress([Buffer.from(await this.#context.telemetry.registry.metrics())]),
+    );
     this.#shown = snapshot;
     this.hasShownJobs ||= snapshot.jobs !== undefined;
   }
 
   async #sectionsOf(snapshot: Snapshot): Promise<Section[]> {
     const { jobs, omitted } = await this.#context.assessor.jobsOf(snapshot);
-    const sections = [await this.#section(JOB_TABLES, jobs)];
-    for (const { name, tables } of COLLECTORS) {
-      if (tables.length > 0) sections.push(await this.#section(tables, snapshot[name]));
-    }
-    return [...sections, await compress(await this.#writeOmitted(omitted, snapshot))];
+    const sections = [...(await this.#jobs.sectionsOf(jobs))];
+    for (const { name, group } of this.#collected) sections.push(...(await group.sectionsOf(snapshot[name])));
+    return [...sections, ...(await this.#writeOmitted(omitted, snapshot))];
   }
 
-  /** Writes the tables anew only if their data has been replaced. */
-  async #section<Data>(tables: readonly TableOf<Data>[], data: Data | undefined): Promise<Section> {
-    const last = this.#sections.get(tables);
-    if (last && last.data === data) return last.section;
-    const text: Buffer[][] = [];
-    if (data !== undefined) for (const table of tables) text.push(await table.write(data));
-    const section = await compress(text.flat());
-    this.#sections.set(tables, { data, section });
-    return section;
-  }
-
-  #writeOmitted(queued: Selection['omitted'], { accounting }: Snapshot): Promise<Buffer[]> {
+  #writeOmitted(queued: Selection['omitted'], { accounting }: Snapshot): Promise<Section[]> {
     const rows = Object.entries<number>({ ...queued, ...(accounting && { finished: accounting.omitted }) });
     for (const [kind, count] of rows.filter(([, omitted]) => omitted > 0)) {
       this.#context.warnings.warn(
@@ -93,6 +111,6 @@ export class Exposition {
         'jobs past a cap have no series of their own',
       );
     }
-    return writeTable(OMITTED_TABLE, rows);
+    return this.#omitted.write(rows);
   }
 }

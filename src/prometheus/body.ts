@@ -1,62 +1,65 @@
 import { Readable } from 'node:stream';
-import { setImmediate } from 'node:timers/promises';
-import { constants, crc32, createDeflateRaw } from 'node:zlib';
-
-/** A response that is ready to send, in both encodings. */
-export interface Body {
-  readonly plain: readonly Buffer[];
-  readonly gzipped: readonly Buffer[];
-}
+import { constants, crc32, createDeflateRaw, deflateRawSync } from 'node:zlib';
+import { forEachPaced } from '../util/pace.js';
+import { joinChecksums } from './crc.js';
 
 /** Text that was compressed on its own, so that it can stand in many bodies. */
 export interface Section {
-  readonly plain: readonly Buffer[];
+  /** Undefined where it would take too much memory to keep. */
+  readonly plain: readonly Buffer[] | undefined;
   readonly deflated: Buffer;
+  readonly bytes: number;
+  readonly crc: number;
 }
 
-/** The beginning of a body, open for more. */
-export interface Part extends Body {
-  readonly crc: number;
-  readonly bytes: number;
+/** A response that is ready to send. */
+export interface Body {
+  /** Undefined if a section has none. The few clients that do not take gzip then get it inflated on the way. */
+  readonly plain: readonly Buffer[] | undefined;
+  readonly plainBytes: number;
+  readonly gzipped: readonly Buffer[];
+  /** The same for all bodies that share their bulk. */
+  readonly bulk: object;
 }
 
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3]);
 /** An empty deflate block that is marked as the last. */
 const LAST_BLOCK = Buffer.from([3, 0]);
-const CHUNKS_PER_SLICE = 8;
-
-export const EMPTY_PART: Part = { plain: [], gzipped: [GZIP_HEADER], crc: 0, bytes: 0 };
+const DEFLATE = { level: 1, finishFlush: constants.Z_SYNC_FLUSH } as const;
+/** Up to this, compressing takes less time than handing it to another thread. */
+const SMALL_BYTES = 2 ** 16;
+/** About one metric of 40,000 jobs. */
+const LARGEST_PLAIN_BYTES = 4 * 2 ** 20;
 
 export async function compress(plain: readonly Buffer[]): Promise<Section> {
-  const deflate = createDeflateRaw({ level: 3, chunkSize: 2 ** 16, finishFlush: constants.Z_SYNC_FLUSH });
-  return { plain, deflated: Buffer.concat(await Readable.from(plain).pipe(deflate).toArray()) };
+  let [bytes, crc] = [0, 0];
+  await forEachPaced(plain, (chunk) => {
+    bytes += chunk.length;
+    crc = chunk.length > 0 ? crc32(chunk, crc) : crc;
+  });
+  const pieces =
+    bytes <= SMALL_BYTES
+      ? [deflateRawSync(Buffer.concat(plain), DEFLATE)]
+      : await Readable.from(plain)
+          .pipe(createDeflateRaw({ ...DEFLATE, chunkSize: 2 ** 16 }))
+          .toArray();
+  return { plain: bytes <= LARGEST_PLAIN_BYTES ? plain : undefined, deflated: Buffer.concat(pieces), bytes, crc };
 }
 
 /**
  * Nothing is compressed again, so the few series that change every second cost nothing for the many that do not.
  * The result is one gzip member; not every client reads past the first.
  */
-export async function append(part: Part, ...sections: Section[]): Promise<Part> {
-  const chunks = sections.flatMap(({ plain }) => plain);
-  let { crc, bytes } = part;
-  for (const [index, chunk] of chunks.entries()) {
-    crc = crc32(chunk, crc);
-    bytes += chunk.length;
-    if (index % CHUNKS_PER_SLICE === CHUNKS_PER_SLICE - 1) await setImmediate();
-  }
-  return {
-    plain: [...part.plain, ...chunks],
-    gzipped: [...part.gzipped, ...sections.map(({ deflated }) => deflated)],
-    crc,
-    bytes,
-  };
-}
-
-/** Ends the part with `text`. */
-export async function finish(part: Part, text: readonly Buffer[]): Promise<Body> {
-  const { plain, gzipped, crc, bytes } = await append(part, await compress(text));
+export function bodyOf(bulk: readonly Section[], ...rest: Section[]): Body {
+  const sections = [...bulk, ...rest];
+  const plainBytes = sections.reduce((sum, { bytes }) => sum + bytes, 0);
   const trailer = Buffer.alloc(8);
-  trailer.writeUInt32LE(crc, 0);
-  trailer.writeUInt32LE(bytes % 2 ** 32, 4);
-  return { plain, gzipped: [...gzipped, LAST_BLOCK, trailer] };
+  trailer.writeUInt32LE(sections.reduce((joined, { crc, bytes }) => joinChecksums(joined, crc, bytes), 0));
+  trailer.writeUInt32LE(plainBytes % 2 ** 32, 4);
+  return {
+    plain: sections.every(({ plain }) => plain) ? sections.flatMap(({ plain }) => plain ?? []) : undefined,
+    plainBytes,
+    gzipped: [GZIP_HEADER, ...sections.map(({ deflated }) => deflated), LAST_BLOCK, trailer],
+    bulk,
+  };
 }

@@ -1,5 +1,6 @@
 import { forEachPaced } from '../util/pace.js';
 import { cut } from '../util/text.js';
+import { compress, type Section } from './body.js';
 import { Chunks } from './chunks.js';
 import { type Description, describe, type Histogram, type Labels, type Metric, type Table } from './table.js';
 
@@ -7,74 +8,168 @@ const MAX_LABEL_CHARACTERS = 256;
 const NEEDS_CARE = /["\\\p{Cc}]/u;
 const ESCAPES: Record<string, string> = { '"': '\\"', '\\': '\\\\', '\n': '\\n', '\t': '\t' };
 
-/** Writes one row's series of a metric. `key` holds the labels that all of the row's series have. */
-type SeriesWriter<Row> = (row: Row, key: Buffer, out: Chunks) => void;
-
 /** Other control characters are legal here, but would act on the terminal of whoever runs curl. */
 function labelValue(text: string): string {
   const value = cut(text, MAX_LABEL_CHARACTERS);
   return NEEDS_CARE.test(value) ? value.replace(/["\\\p{Cc}]/gu, (character) => ESCAPES[character] ?? '\ufffd') : value;
 }
 
-function labelWriter<Row>(labels: Labels<Row>, isFirst: boolean): (row: Row) => string {
-  const entries = Object.entries(labels).map(([name, of], index) => ({
-    start: `${isFirst && index === 0 ? '' : ','}${name}="`,
-    of,
-  }));
-  return (row) => {
+/** The values of some labels for every row, as they were last seen. */
+class LabelColumns<Row> {
+  readonly #columns: { readonly start: string; readonly of: (row: Row) => string; readonly values: string[] }[];
+
+  constructor(labels: Labels<Row> = {}, isFirst: boolean) {
+    this.#columns = Object.entries(labels).map(([name, of], index) => ({
+      start: `${isFirst && index === 0 ? '' : ','}${name}="`,
+      of,
+      values: [],
+    }));
+  }
+
+  get isEmpty(): boolean {
+    return this.#columns.length === 0;
+  }
+
+  resize(rows: number): void {
+    for (const { values } of this.#columns) values.length = rows;
+  }
+
+  /** Returns whether any value has changed. */
+  update(index: number, row: Row): boolean {
+    let hasChanged = false;
+    for (const { of, values } of this.#columns) {
+      const value = of(row);
+      hasChanged ||= value !== values[index];
+      values[index] = value;
+    }
+    return hasChanged;
+  }
+
+  textAt(index: number): string {
     let text = '';
-    for (const { start, of } of entries) text += `${start}${labelValue(of(row))}"`;
+    for (const { start, values } of this.#columns) text += `${start}${labelValue(values[index] ?? '')}"`;
     return text;
-  };
+  }
 }
 
-function metricWriter<Row>({ name, labels, value }: Metric<Row>, hasKey: boolean): SeriesWriter<Row> {
-  const moreOf = labels && labelWriter(labels, !hasKey);
-  const [open, close] = hasKey || labels ? [Buffer.from(`${name}{`), '} '] : [Buffer.from(name), ' '];
-  return (row, key, out) => {
-    const sample = value(row);
-    if (sample === undefined || !Number.isFinite(sample)) return;
-    out.addBytes(open);
-    out.addBytes(key);
-    if (moreOf) out.add(moreOf(row));
-    out.addAscii(close);
-    out.addAscii(String(sample));
-    out.addAscii('\n');
-  };
+/** One metric's samples, as they were last seen. Its text is made anew only when one of them has changed. */
+class Family<Row> {
+  /** Undefined while it is out of date. */
+  section: Section | undefined;
+  readonly #metric: Metric<Row>;
+  readonly #labels: LabelColumns<Row>;
+  readonly #hasBraces: boolean;
+  /** NaN where a row has no series. */
+  #values = new Float64Array();
+
+  constructor(metric: Metric<Row>, hasKey: boolean) {
+    this.#metric = metric;
+    this.#labels = new LabelColumns(metric.labels, !hasKey);
+    this.#hasBraces = hasKey || !this.#labels.isEmpty;
+  }
+
+  resize(rows: number): void {
+    if (rows === this.#values.length) return;
+    this.#values = new Float64Array(rows);
+    this.#labels.resize(rows);
+    this.section = undefined;
+  }
+
+  update(index: number, row: Row, hasNewKey: boolean): void {
+    const sample = this.#metric.value(row);
+    const hadSeries = !Number.isNaN(this.#values[index]);
+    if (sample === undefined || !Number.isFinite(sample)) {
+      if (hadSeries) this.section = undefined;
+      this.#values[index] = Number.NaN;
+      return;
+    }
+    if (this.#labels.update(index, row) || hasNewKey || sample !== this.#values[index]) this.section = undefined;
+    this.#values[index] = sample;
+  }
+
+  async write(keys: readonly Buffer[]): Promise<Buffer[]> {
+    const { name, help, type = 'gauge' } = this.#metric;
+    const [open, close] = this.#hasBraces ? [Buffer.from(`${name}{`), '} '] : [Buffer.from(name), ' '];
+    const out = new Chunks();
+    let index = -1;
+    await forEachPaced(keys, (key) => {
+      const sample = this.#values[++index];
+      if (Number.isNaN(sample)) return;
+      out.addBytes(open);
+      out.addBytes(key);
+      if (!this.#labels.isEmpty) out.add(this.#labels.textAt(index));
+      out.addAscii(close);
+      out.addAscii(String(sample));
+      out.addAscii('\n');
+    });
+    return withHeader({ name, help, type }, out.end());
+  }
 }
 
-function histogramWriter<Row>({ name, buckets, observed }: Histogram<Row>): SeriesWriter<Row> {
-  return (row, key, out) => {
-    const { counts, sum } = observed(row) ?? {};
+/** A metric without series is left out. */
+function withHeader({ name, help, type }: Omit<Description, 'labels'>, series: Buffer[]): Buffer[] {
+  return series.length > 0 ? [Buffer.from(`# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`), ...series] : [];
+}
+
+async function writeHistogram<Row>(
+  histogram: Histogram<Row>,
+  rows: readonly Row[],
+  keys: readonly Buffer[],
+): Promise<Buffer[]> {
+  const { name, help, buckets, observed } = histogram;
+  const out = new Chunks();
+  await forEachPaced(rows.entries(), ([row, each]) => {
+    const { counts, sum } = observed(each) ?? {};
     if (!counts) return;
-    const labels = key.toString();
+    const labels = String(keys[row]);
     let total = 0;
     for (const [index, count] of counts.entries()) {
       total += count;
       out.add(`${name}_bucket{le="${buckets[index] ?? '+Inf'}",${labels}} ${total}\n`);
     }
     out.add(`${name}_sum{${labels}} ${sum}\n${name}_count{${labels}} ${total}\n`);
-  };
+  });
+  return withHeader({ name, help, type: 'histogram' }, out.end());
 }
 
 /**
- * Writes a table in Prometheus's text format. prom-client would do this in one call that blocks; this yields as it goes.
- * It visits each row once, while that is in the processor's cache. A metric without series is left out.
+ * Writes a table in Prometheus's text format, again and again. prom-client would write all of it each time, in one call
+ * that blocks. This yields as it goes, and keeps each metric that has not changed. Calls must not overlap.
  */
-export async function writeTable<Row>(table: Table<Row>, rows: readonly Row[]): Promise<Buffer[]> {
-  const keyOf = labelWriter(table.labels, true);
-  const writers = [
-    ...table.metrics.map((metric) => metricWriter(metric, Object.keys(table.labels).length > 0)),
-    ...(table.histograms ?? []).map(histogramWriter),
-  ].map((write) => ({ write, out: new Chunks() }));
-  await forEachPaced(rows, (row) => {
-    const key = Buffer.from(keyOf(row));
-    for (const { write, out } of writers) write(row, key, out);
-  });
-  return describe(table).flatMap(({ name, help, type }, index) => {
-    const series = writers[index]?.out.end() ?? [];
-    return series.length > 0 ? [Buffer.from(`# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`), ...series] : [];
-  });
+export class TableWriter<Row> {
+  readonly #histograms: readonly Histogram<Row>[];
+  readonly #labels: LabelColumns<Row>;
+  readonly #families: readonly Family<Row>[];
+  /** For each row, the labels that all its series have. */
+  readonly #keys: Buffer[] = [];
+
+  constructor({ labels, metrics, histograms = [] }: Table<Row>) {
+    this.#histograms = histograms;
+    this.#labels = new LabelColumns(labels, true);
+    this.#families = metrics.map((metric) => new Family(metric, !this.#labels.isEmpty));
+  }
+
+  /** A section for each metric. */
+  async write(rows: readonly Row[]): Promise<Section[]> {
+    this.#keys.length = rows.length;
+    for (const each of [this.#labels, ...this.#families]) each.resize(rows.length);
+    let index = 0;
+    // Each row is visited once, while it is in the processor's cache.
+    await forEachPaced(rows, (row) => {
+      const hasNewKey = this.#labels.update(index, row) || this.#keys[index] === undefined;
+      if (hasNewKey) this.#keys[index] = Buffer.from(this.#labels.textAt(index));
+      for (const family of this.#families) family.update(index, row, hasNewKey);
+      index++;
+    });
+
+    const sections: Section[] = [];
+    for (const family of this.#families) {
+      family.section ??= await compress(await family.write(this.#keys));
+      sections.push(family.section);
+    }
+    for (const each of this.#histograms) sections.push(await compress(await writeHistogram(each, rows, this.#keys)));
+    return sections;
+  }
 }
 
 /** Series that are made from `Data`. */
@@ -82,7 +177,7 @@ export interface TableOf<Data> {
   /** Where they stand in the reference. */
   readonly heading: string;
   readonly metrics: readonly Description[];
-  write(data: Data): Promise<Buffer[]>;
+  createWriter(): { write(data: Data): Promise<Section[]> };
 }
 
 export function tableOf<Data, Row>(
@@ -90,5 +185,9 @@ export function tableOf<Data, Row>(
   table: Table<Row>,
   rowsOf: (data: Data) => readonly Row[] | Promise<readonly Row[]>,
 ): TableOf<Data> {
-  return { heading, metrics: describe(table), write: async (data) => writeTable(table, await rowsOf(data)) };
+  const createWriter = (): { write(data: Data): Promise<Section[]> } => {
+    const writer = new TableWriter(table);
+    return { write: async (data) => writer.write(await rowsOf(data)) };
+  };
+  return { heading, metrics: describe(table), createWriter };
 }

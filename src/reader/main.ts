@@ -27,11 +27,15 @@ function die(): void {
   process.kill(process.pid, 'SIGKILL');
 }
 
-const send = batched<FromReader>((messages) => process.send?.(messages, (error: Error | null) => error && die()));
+function sendNow(messages: FromReader[]): void {
+  process.send?.(messages, (error: Error | null) => error && die());
+}
+
+const send = batched(sendNow);
 const meter = new WaitMeter((isWaiting) => send(isWaiting ? 'waiting' : 'alive'));
 
 async function answer({ id, ...message }: ToReader): Promise<void> {
-  if ('batch' in message) return send({ id, reply: batches.read(message.batch) });
+  if ('batch' in message) return sendNow([{ id, reply: batches.read(message.batch) }]);
   meter.count(1);
   send({ id, reply: await readConcurrently(message.request, settings, mounts, becomeOwner) });
   meter.count(-1);
@@ -43,4 +47,5 @@ process.on('message', (messages: ToReader[]) => {
 process.on('disconnect', die);
 // These reach the whole process group, and the daemon decides what ends.
 for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});
-send('alive');
+// At once, because the first batch may block.
+sendNow(['alive']);

@@ -7,10 +7,9 @@ const MAX_RENDERINGS = 4;
 
 /** Slow clients keep old renderings in memory. Past a few of those, the clients of the oldest are cut off. */
 export class Downloads {
-  /** By first buffer, which all bodies with the same jobs share. */
-  readonly #byRendering = new Map<Buffer | undefined, Set<ServerResponse>>();
+  readonly #byRendering = new Map<object, Set<ServerResponse>>();
 
-  add(response: ServerResponse, { plain: [rendering] }: Body): void {
+  add(response: ServerResponse, { bulk: rendering }: Body): void {
     const readers = getOrCreate(this.#byRendering, rendering, () => new Set<ServerResponse>()).add(response);
     response.on('close', () => {
       readers.delete(response);

@@ -2,7 +2,7 @@ import type { Assessor } from '../assess/assessor.js';
 import type { Selection } from '../assess/selection.js';
 import { type HeadingContext, headingOf, recordOf } from '../listing/records.js';
 import type { CollectorStatus } from '../model/collector-status.js';
-import { append, type Body, compress, EMPTY_PART, finish, type Part } from '../prometheus/body.js';
+import { type Body, bodyOf, compress, type Section } from '../prometheus/body.js';
 import { Chunks } from '../prometheus/chunks.js';
 import type { Store } from '../runtime/store.js';
 import { forEachPaced } from '../util/pace.js';
@@ -14,7 +14,7 @@ interface ApiContext extends HeadingContext {
 }
 
 interface Rendered {
-  readonly part: Part;
+  readonly sections: readonly Section[];
   /** The last whole answer. Each one costs a compressor, so many clients at once must share it. */
   last?: { readonly heading: string; readonly body: Promise<Body> };
 }
@@ -39,7 +39,8 @@ export class JobApi {
     const table = await rendered;
     const heading = printableJson(headingOf(this.#context, snapshot, statuses, selection.omitted));
     if (table.last?.heading !== heading) {
-      table.last = { heading, body: finish(table.part, [Buffer.from(`,${heading.slice(1)}\n`)]) };
+      const body = compress([Buffer.from(`,${heading.slice(1)}\n`)]).then((end) => bodyOf(table.sections, end));
+      table.last = { heading, body };
     }
     return table.last.body;
   }
@@ -51,6 +52,6 @@ export class JobApi {
       chunks.add(`${index > 0 ? ',' : ''}\n${printableJson(recordOf(job))}`),
     );
     if (jobs) chunks.add('\n]');
-    return { part: await append(EMPTY_PART, await compress(chunks.end())) };
+    return { sections: [await compress(chunks.end())] };
   }
 }

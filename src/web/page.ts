@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { type Body, EMPTY_PART, finish } from '../prometheus/body.js';
+import { type Body, bodyOf, compress } from '../prometheus/body.js';
 import { contentSecurityPolicy } from '../util/html.js';
 import { builtFile, PROGRAM } from '../util/version.js';
 
@@ -43,5 +43,5 @@ export async function renderPage(telemetryPath: string): Promise<Body> {
 </body>
 </html>
 `;
-  return finish(EMPTY_PART, [Buffer.from(html)]);
+  return bodyOf([await compress([Buffer.from(html)])]);
 }

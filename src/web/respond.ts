@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline, Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
+import { createGunzip } from 'node:zlib';
 import type { Body } from '../prometheus/body.js';
 
 const PIECE_BYTES = 2 ** 16;
@@ -26,8 +27,8 @@ export function sendText(response: ServerResponse, status: number, text: string)
 }
 
 export function bytesToSend(request: IncomingMessage, body: Body): number {
-  const chunks = acceptsGzip(request.headers['accept-encoding']) ? body.gzipped : body.plain;
-  return chunks.reduce((bytes, chunk) => bytes + chunk.length, 0);
+  if (!acceptsGzip(request.headers['accept-encoding'])) return body.plainBytes;
+  return body.gzipped.reduce((bytes, chunk) => bytes + chunk.length, 0);
 }
 
 /** Every client is handed the same buffers, so a slow one costs no copy. */
@@ -40,6 +41,14 @@ export function sendBody(request: IncomingMessage, response: ServerResponse, con
     Vary: 'Accept-Encoding',
     ...(gzip && { 'Content-Encoding': 'gzip' }),
   });
+  if (request.method === 'HEAD') return void response.end();
+  if (!chunks)
+    return void pipeline(
+      Readable.from(inPieces(body.gzipped)),
+      createGunzip({ chunkSize: PIECE_BYTES }),
+      response,
+      () => {},
+    );
   // TLS encrypts all that it is given at once, which would be a copy per client.
   if (request.socket instanceof TLSSocket) return void pipeline(Readable.from(inPieces(chunks)), response, () => {});
   response.cork();

@@ -13,7 +13,8 @@ const HUNG_READS = 'slurm_exporter_progress_hung_reads';
 const owner = (id) => 70_000 + (id % 50);
 const timeouts = (scrape) => scrape.value('slurm_exporter_progress_reads_total', { outcome: 'timeout' });
 const mebibytes = (pid) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
-const mountLog = (exporter) => exporter.messages().map(({ mount, msg }) => [mount, /again/.test(msg) ? 'up' : 'down']);
+const mountLog = (exporter) =>
+  exporter.messages().map((line) => (line.mount ? [line.mount, /again/.test(line.msg) ? 'up' : 'down'] : line));
 
 function linkTo(target, directory = scratch()) {
   symlinkSync(target, join(directory, 'link'));

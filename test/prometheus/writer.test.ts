@@ -1,17 +1,20 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Gauge, Histogram, Registry } from 'prom-client';
-import { expect, test } from 'vitest';
-import { append, compress, EMPTY_PART, finish } from '../../src/prometheus/body.js';
-import { writeTable } from '../../src/prometheus/writer.js';
-import { acceptsGzip } from '../../src/web/respond.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { bodyOf, compress } from '../../src/prometheus/body.js';
+import { TableWriter } from '../../src/prometheus/writer.js';
+import { acceptsGzip, sendBody } from '../../src/web/respond.js';
 import { parseSamples } from '../support/exporter.js';
 
 const TABLE = {
   labels: { id: ({ id }) => id },
   metrics: [{ name: 'm', help: 'Help.', labels: { name: ({ name }) => name }, value: ({ value }) => value }],
 };
-const write = async (rows) => Buffer.concat(await writeTable(TABLE, rows)).toString();
+const textOf = (sections) => Buffer.concat(bodyOf(sections).plain).toString();
+const write = async (rows, table = TABLE) => textOf(await new TableWriter(table).write(rows));
 
 test('it gives the same text as prom-client', async () => {
   const name = fc.string({ unit: fc.oneof(fc.constantFrom('"', '\\', '\n', '😀', 'é'), fc.stringMatching(/^[ -~]$/)) });
@@ -34,8 +37,49 @@ test('it gives the same histogram as prom-client', async () => {
   const histogram = new Histogram({ ...described, labelNames: ['id'], registers: [registry] });
   for (const value of [1, 0.5, 20]) histogram.observe({ id: 'a' }, value);
   const table = { ...TABLE, metrics: [], histograms: [{ ...described, observed: (row) => row }] };
-  const chunks = await writeTable(table, [{ id: 'a', counts: [2, 0, 1], sum: 21.5 }]);
-  expect(Buffer.concat(chunks).toString()).toBe(await registry.metrics());
+  expect(await write([{ id: 'a', counts: [2, 0, 1], sum: 21.5 }], table)).toBe(await registry.metrics());
+});
+
+test('whatever it wrote before, a writer gives the same text as a new one', () => {
+  const row = fc.record({
+    id: fc.constantFrom('1', '2'),
+    name: fc.constantFrom('a', 'b'),
+    value: fc.constantFrom(0, 1, undefined),
+  });
+  return fc.assert(
+    fc.asyncProperty(fc.array(fc.array(row, { maxLength: 2 }), { minLength: 8 }), async (renders) => {
+      const writer = new TableWriter(TABLE);
+      for (const rows of renders) expect(textOf(await writer.write(rows))).toBe(await write(rows));
+    }),
+  );
+});
+
+test('only a metric that has changed is written again', async () => {
+  const writer = new TableWriter({
+    ...TABLE,
+    metrics: [...TABLE.metrics, { name: 'n', help: '', value: ({ n }) => n }],
+  });
+  const [first, second] = [
+    await writer.write([{ id: '1', name: 'a', value: 1, n: 1 }]),
+    await writer.write([{ id: '1', name: 'a', value: 1, n: 2 }]),
+  ];
+  expect(second.map((section, index) => section === first[index])).toEqual([true, false]);
+});
+
+test('a very large body is kept only compressed, and still sent whole to a client without gzip', async () => {
+  const text = Buffer.alloc(5 * 2 ** 20, 'm 1\n');
+  const body = bodyOf([await compress([text])], await compress([Buffer.from('n 2\n')]));
+  const server = createServer((request, response) => sendBody(request, response, 'text/plain', body)).listen(
+    0,
+    '127.0.0.1',
+  );
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const response = await fetch(`http://127.0.0.1:${server.address().port}`, {
+    headers: { 'Accept-Encoding': 'identity' },
+  });
+  expect([body.plain, response.headers.get('content-encoding')]).toEqual([undefined, null]);
+  expect((await response.text()) === `${text}n 2\n`).toBe(true);
 });
 
 test('an unknown value has no series', async () => {
@@ -58,9 +102,7 @@ test('parts that were compressed apart make one gzip stream', async () => {
     fc.asyncProperty(
       fc.array(fc.array(fc.uint8Array({ minLength: 1 }).map(Buffer.from)), { maxLength: 3 }),
       async (parts) => {
-        let part = EMPTY_PART;
-        for (const chunks of parts) part = await append(part, await compress(chunks));
-        const { plain, gzipped } = await finish(part, []);
+        const { plain, gzipped } = bodyOf(await Promise.all(parts.map(compress)));
         expect(Buffer.concat(plain)).toEqual(Buffer.concat(parts.flat()));
         expect(gunzipSync(Buffer.concat(gzipped))).toEqual(Buffer.concat(plain));
       },

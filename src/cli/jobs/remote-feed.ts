@@ -81,6 +81,7 @@ export class RemoteFeed implements Feed {
     });
     if (response.status === 401)
       throw new Error('the password is missing or wrong; write USER:PASSWORD@ before the host');
+    if (response.status === 403) throw new Error('it refuses this host name; add it to its --web.allowed-hosts');
     if (!response.ok) throw new Error(`status ${response.status} ${NOT_OURS}`);
     const { data } = LISTING.safeParse(await response.json().catch(() => late.throwIfAborted()));
     if (!data) throw new Error(`its answer ${NOT_OURS}`);

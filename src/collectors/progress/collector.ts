@@ -21,6 +21,9 @@ const SHORTEST_READ_LIFE = 300;
 /** A job may keep the blocking reader waiting for its share of half a round, within these bounds. */
 const [LEAST_PATIENCE_MS, MOST_PATIENCE_MS] = [1, 5];
 
+/** Saving a job costs more than reading it. So many jobs are saved only every few rounds, and on the way out. */
+const [JOBS_SAVED_PER_ROUND, MOST_ROUNDS_PER_SAVE] = [2000, 10];
+
 type ProgressDeps = Deps<typeof PROGRESS_SETTINGS>;
 
 export interface ReaderServices {
@@ -49,6 +52,7 @@ export class ProgressCollector implements Collector<ProgressRound> {
   readonly #state: StateFile<StoredJob> | undefined;
   #restored: Promise<void> | undefined;
   #saved: Promise<unknown> | undefined;
+  #unsavedRounds = 0;
 
   constructor(deps: ProgressDeps, interval: number, readers: ReaderServices = startReaders(deps)) {
     const { config, clock, state, warnings } = deps;
@@ -87,8 +91,7 @@ export class ProgressCollector implements Collector<ProgressRound> {
     const jobs = new Map<AttemptKey, Progress>();
     await forEachPaced(this.#roster.trackers, (tracker) => jobs.set(tracker.job.attempt, tracker.progress));
     const data = { jobs, maxAge: this.#readLife };
-    // Not awaited: a slow disk must not hold up the metrics.
-    this.#saved = this.#state?.save(() => this.#roster.toStored());
+    if (++this.#unsavedRounds >= Math.min(jobs.size / JOBS_SAVED_PER_ROUND, MOST_ROUNDS_PER_SAVE)) this.#save();
     if (round.unanswered === 0 || round.answered > 0) return { data };
     const fix =
       "make sure that this user may start processes, and that the installation is whole; the daemon's log has the cause";
@@ -96,7 +99,14 @@ export class ProgressCollector implements Collector<ProgressRound> {
   }
 
   async close(): Promise<void> {
+    if (this.#unsavedRounds > 0) this.#save();
     await Promise.all([this.#blocking.close(), this.#concurrent.close(), this.#saved]);
+  }
+
+  /** Nothing but `close` waits for it: a slow disk must not hold up the metrics. */
+  #save(): void {
+    this.#unsavedRounds = 0;
+    this.#saved = this.#state?.save(() => this.#roster.toStored());
   }
 
   async #read(due: readonly Tracker[], round: Round): Promise<void> {

@@ -21,8 +21,12 @@ export interface Daemon {
 }
 
 /** The built program, as it runs in production. */
-export async function startDaemon(flags: readonly string[], env: NodeJS.ProcessEnv): Promise<Daemon> {
-  const main = [preload('stall-preload.ts'), fileURLToPath(builtFile('main.js'))];
+export async function startDaemon(
+  flags: readonly string[],
+  env: NodeJS.ProcessEnv,
+  program: string = fileURLToPath(builtFile('main.js')),
+): Promise<Daemon> {
+  const main = [preload('stall-preload.ts'), program];
   const args = [...main, '--web.listen-address=127.0.0.1:0', '--log.level=debug', ...flags];
   const child = spawn(process.execPath, args, { env: { ...process.env, ...env } });
   const events = new EventEmitter();
@@ -50,7 +54,11 @@ export async function startDaemon(flags: readonly string[], env: NodeJS.ProcessE
 }
 
 /** The simulator stands on PATH, outside the daemon and at the lowest priority, so that its cost is left out. */
-export async function startOnSimulatedCluster(size: number, flags: readonly string[]): Promise<Daemon> {
+export async function startOnSimulatedCluster(
+  size: number,
+  flags: readonly string[],
+  program?: string,
+): Promise<Daemon> {
   const demo = await fullLoad(size);
   const cluster = await startDemo(demo);
   for (const { pid } of childrenOf(process.pid, 'workload.js')) spawn('renice', ['-n', '19', `${pid}`]);
@@ -61,7 +69,8 @@ export async function startOnSimulatedCluster(size: number, flags: readonly stri
     writeFileSync(join(bin, command), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
   }
   const caps = [`--jobs.max-running=${size}`, '--progress.max-jobs-per-second=10000000', '--slurm.timeout=2m'];
-  const daemon = await startDaemon([...caps, ...flags], { PATH: `${bin}:${process.env.PATH}` });
+  const state = `--state.dir=${join(demo.directory, 'state')}`;
+  const daemon = await startDaemon([...caps, state, ...flags], { PATH: `${bin}:${process.env.PATH}` }, program);
   return { ...daemon, stop: () => daemon.stop().then(cluster.stop) };
 }
 

@@ -1,7 +1,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { type AssessedJob, assess } from '../../../src/assess/assess.js';
 import { JOB_TABLE } from '../../../src/metrics/job-table.js';
-import { writeTable } from '../../../src/prometheus/writer.js';
+import { bodyOf, compress, type Section } from '../../../src/prometheus/body.js';
+import { TableWriter } from '../../../src/prometheus/writer.js';
 import { atLeast, type Figure, inTurns, short } from './figures.js';
 import { simulate } from './simulation.js';
 
@@ -42,13 +43,16 @@ export async function* exposition(): AsyncGenerator<Figure> {
   const views = jobs.filter(({ job }) => job.phase === 'running');
   await simulation.close();
 
-  const samples = samplesIn(Buffer.concat(await writeTable(JOB_TABLE, views)));
+  const write = (): Promise<Section[]> => new TableWriter(JOB_TABLE).write(views);
+  const samples = samplesIn(Buffer.concat(bodyOf(await write()).plain ?? []));
   if (samples !== samplesIn(await withPromClient(views))) throw new Error('the two do not give the same series');
-  const [ours = 0, theirs = 0] = await inTurns(
-    11,
-    () => writeTable(JOB_TABLE, views),
-    () => withPromClient(views),
-  );
+  const [ours = 0, theirs = 0] = await inTurns(11, write, async () => compress([await withPromClient(views)]));
   const detail = `${short(ours)} ms against ${short(theirs)} ms, ${short(samples.split('\n').length)} series`;
-  yield atLeast("Speed of writing 10,000 jobs' series, against prom-client", theirs / ours, 5, '×', detail);
+  yield atLeast(
+    "Speed of writing and compressing 10,000 jobs' series, against prom-client",
+    theirs / ours,
+    5,
+    '×',
+    detail,
+  );
 }

@@ -27,7 +27,7 @@ export async function milliseconds(action: () => Promise<unknown>): Promise<numb
   return performance.now() - started;
 }
 
-function median(values: readonly number[]): number {
+export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 

@@ -4,15 +4,20 @@ import { availableParallelism, cpus } from 'node:os';
 import { churn } from './churn.js';
 import { exposition } from './exposition.js';
 import type { Figure } from './figures.js';
-import { load } from './load.js';
+import { againstRelease, huge, load } from './load.js';
 import { realSlurm } from './real-slurm.js';
+import { owners, round } from './round.js';
 import { scrape } from './scrape.js';
 import { slowFiles } from './slow-files.js';
 
 const PARTS: Record<string, () => AsyncIterable<Figure>> = {
   scrape,
   exposition,
+  round,
+  owners,
   load,
+  release: againstRelease,
+  huge,
   files: slowFiles,
   churn,
   slurm: realSlurm,

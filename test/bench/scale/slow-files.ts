@@ -16,7 +16,7 @@ function instrumentReaders(notes: string): void {
   const instrumented = (file: URL, args: string[], { env, execArgv = [], ...options }: ForkOptions): unknown =>
     fork(file, args, {
       ...options,
-      env: { ...env, BENCH_NOTES: notes },
+      env: { ...env, BENCH_NOTES: notes, BENCH_FILES: tmpdir() },
       execArgv: [...execArgv, hook],
     });
   Object.assign(childProcess, { fork: instrumented });
