@@ -68,5 +68,6 @@ export function finishedJob(parts: Parts, site: Site | undefined): FinishedJob {
     usage.outOfMemory ||
     (site?.killsOnReading === true && wasKilledOnReading(steps, job, row.isCancelledByRoot));
   const listsEveryGpu = site !== undefined && (site.tracksGpus || !site.hasGpus);
-  return { ...job, ...usage, state, outOfMemory, gpus: job.gpus ?? (listsEveryGpu ? 0 : undefined) };
+  // In place, because a copy made by spreading takes twice the memory.
+  return Object.assign(job, usage, { state, outOfMemory, gpus: job.gpus ?? (listsEveryGpu ? 0 : undefined) });
 }

@@ -27,8 +27,9 @@ test("a resized job is reported whole, and only OverMemoryKill's kills are memor
   let rows = [];
   await eventually(async () => {
     rows = JSON.parse(await report('--since=1h', '--format=json'));
-    expect(rows.filter(({ cpu_efficiency_ratio }) => cpu_efficiency_ratio !== null)).toHaveLength(5);
-  }, 60);
+    expect(rows).toHaveLength(5);
+    expect(rows.find(({ name }) => name === 'resized').memory_peak_bytes).not.toBeNull();
+  }, 40);
   expect(rows.filter(({ out_of_memory }) => out_of_memory).map(({ name }) => name)).toEqual(['greedy', 'greedy']);
   expect(await report('--since=1h')).toMatch(/--mem=\d+M +a guess: 2 runs ran out of memory/);
 
