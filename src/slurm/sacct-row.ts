@@ -63,7 +63,6 @@ const COLUMN = Object.fromEntries(SACCT_FIELDS.map((field, index) => [field, ind
 /** Beyond any one machine. Older records hold larger figures, where a flag bit or an unset value was stored as a number. */
 const MOST_BYTES_PER_NODE = 2 ** 47;
 const MOST_CPUS_PER_NODE = 2 ** 13;
-const CANCELLED_BY_ROOT = 'CANCELLED by 0';
 
 type Fields = (field: SacctField) => Bytes;
 
@@ -172,13 +171,13 @@ export function parseJobRow(rawId: number, columns: readonly Bytes[], keep: Keep
     isResized,
     // No field says so. But no command line submitted it, and a crontab's times are whole minutes.
     isFromScrontab: raw('SubmitLine') === '' && eligible % 60 === 0,
-    isCancelledByRoot: raw('State') === CANCELLED_BY_ROOT,
+    isCancelledByRoot: raw('State') === 'CANCELLED by 0',
   };
 }
 
 function stepEnding(state: string): StepEnding {
   if (state.startsWith('OUT_OF_ME')) return 'out_of_memory';
-  if (state === CANCELLED_BY_ROOT) return 'killed_by_root';
+  if (state.startsWith('CANCELLED by')) return 'killed';
   return state === 'COMPLETED' ? 'completed' : 'other';
 }
 

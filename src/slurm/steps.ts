@@ -22,7 +22,7 @@ export interface Step {
   readonly isUsageLost: boolean;
 }
 
-export type StepEnding = 'completed' | 'out_of_memory' | 'killed_by_root' | 'other';
+export type StepEnding = 'completed' | 'out_of_memory' | 'killed' | 'other';
 
 /** Times are whole seconds. Within one, steps end first, then those of no length come and go, and then steps start. */
 const ORDER = { end: 0, instant: 1, start: 2 } as const;
@@ -54,6 +54,7 @@ function mostOnOneNode({ memory = 0, taskPeak, tasks, nodes }: Step): number {
 /**
  * OverMemoryKill has no state of its own. A node sends SIGKILL as root: to a step whose reading passes the step's limit,
  * or to the whole job when its steps together pass the job's. Only the readings tell that from an administrator's scancel.
+ * The step's record can name its owner instead of root, because srun then kills the step too.
  */
 export function wasKilledOnReading(
   steps: readonly Step[],
@@ -63,7 +64,7 @@ export function wasKilledOnReading(
   const memoryPerNode = shareOf(job.memory, job.nodes) ?? Infinity;
   const isOverLimit = (step: Step): boolean =>
     mostOnOneNode(step) > (shareOf(step.memoryLimit, step.nodes) ?? memoryPerNode);
-  if (steps.some((step) => step.ending === 'killed_by_root' && isOverLimit(step))) return true;
+  if (steps.some((step) => step.ending === 'killed' && isOverLimit(step))) return true;
   if (!isCancelledByRoot) return false;
   const lastSteps = steps.filter(({ end = 0 }) => end >= job.endTime);
   return (sumKnown(lastSteps.map(({ memory }) => memory)) ?? 0) > (job.memory ?? Infinity);

@@ -168,6 +168,8 @@ describe('under OverMemoryKill', () => {
     6|killed: under srun|COMPLETED|0:0|55|55|57|1||mem=50M||
     6.batch||COMPLETED|0:0|55|55|57|1|1|mem=50M|12648448|mem=12648448
     6.0||CANCELLED by 0|0:9|55|55|57|1|1|mem=50M|155619328|mem=155619328
+    105|killed: and by its srun too|COMPLETED|0:0|13|13|15|1||mem=50M||
+    105.0||CANCELLED by 1001|0:9|14|14|15|1|1|mem=50M|155860992|mem=155860992
     9|killed: four tasks together|COMPLETED|0:0|55|56|58|1||mem=100M||
     9.0||CANCELLED by 0|0:9|56|56|58|1|4|mem=100M|39772160|mem=158797824
     11|killed: at the step's own limit|COMPLETED|0:0|56|56|58|1||mem=500M||
