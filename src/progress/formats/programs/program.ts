@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from 'node:util';
+import { applyRules, type Rule } from './rules.js';
+
+/** A program's standard input files in the working directory. */
+export interface Inputs {
+  sibling(name: string): string | undefined;
+  /** For a program whose input is freely named: the text of each file whose name fits. */
+  siblings(names: RegExp): readonly string[];
+}
+
+/** How far a run is. */
+export interface Position {
+  readonly done: number | undefined;
+  readonly total: number | undefined;
+  readonly covers: 'job' | 'unsure';
+  /** Runs often converge before the total. */
+  readonly isCeiling?: boolean;
+  /** The program's own clock, since `done` was 0. */
+  readonly elapsedSeconds?: number;
+  /** The program's own estimate for the whole run. */
+  readonly remainingSeconds?: number;
+}
+
+/** Every field of `State` is optional, since any line may be the first that is seen. */
+export interface Program<State> {
+  readonly name: string;
+  /** Matches a line that only this program prints. */
+  readonly recognises: RegExp;
+  /** The names of the logs that it writes in the working directory. */
+  readonly ownFiles?: RegExp;
+  readonly rules: readonly Rule<State>[];
+  /** What its input files say. */
+  inputs?(files: Inputs): State;
+  /** What still holds after lines went by unread. By default everything does. */
+  afterGap?(state: State): State;
+  position(state: State): Position | undefined;
+}
+
+/** A program's log as its reader uses it: the head and then the tail go through `line`, each whole line once. */
+export interface ProgramFormat<State = unknown> {
+  readonly name: string;
+  readonly recognises: RegExp;
+  readonly ownFiles?: RegExp;
+  /** The state before the first line. */
+  prepare(files: Inputs): State;
+  line(state: State, line: string): State;
+  /** To be called where lines were skipped, as between the head and the tail. */
+  afterGap(state: State): State;
+  /** A position within its total, or one without a total. */
+  read(state: State): (Position & { readonly done: number }) | undefined;
+}
+
+export function defineProgram<State extends object>(program: Program<Partial<State>>): ProgramFormat<Partial<State>> {
+  const { name, recognises, ownFiles, rules } = program;
+  return {
+    name,
+    recognises,
+    ownFiles,
+    prepare: (files) => program.inputs?.(files) ?? {},
+    line: (state, line) => applyRules(rules, state, line),
+    afterGap: (state) => program.afterGap?.(state) ?? state,
+    read(state) {
+      const position = program.position(state);
+      if (position?.done === undefined || !(position.done >= 0)) return undefined;
+      const { done, total } = position;
+      // A position past the total shows that the total is another run's.
+      return total === undefined || (total > 0 && done <= total) ? { ...position, done } : undefined;
+    },
+  };
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** What all the input files agree on. Where they differ, nothing tells which of them the job runs. */
+export function onlyOne<T>(candidates: readonly T[]): T | undefined {
+  return candidates.every((each) => isDeepStrictEqual(each, candidates[0])) ? candidates[0] : undefined;
+}
