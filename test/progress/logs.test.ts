@@ -15,7 +15,11 @@ const keras = (step) =>
   `\b\b\b\r\u001b[1m ${step}/100\u001b[0m \u001b[32m━━━━\u001b[0m\u001b[37m━━━\u001b[0m \u001b[1m3s\u001b[0m 9ms/step`;
 
 function follow(text, patterns = [], previous = undefined, previousSize = 0) {
-  return followLog(Buffer.from(text), { start: 0, previous, previousSize }, patterns);
+  return followLog(
+    Buffer.from(text),
+    { start: 0, previous, previousSize },
+    { patterns, read: () => undefined, sibling: () => undefined, siblings: () => [] },
+  );
 }
 
 function fractionIn(text, patterns) {

@@ -1,7 +1,7 @@
 import type { Finding } from '../../model/progress.js';
 import { memoized } from '../../util/collections.js';
 import type { Bytes } from '../../util/text.js';
-import { followLog, type LogState } from '../logs/follow.js';
+import { followLog, type LogState, positionOf } from '../logs/follow.js';
 import { isErrorLog, logPaths, logSearches, whyNoLogPath } from './log-paths.js';
 import { type FileSpec, type Source, type SourceContext, TAIL_BYTES } from './source.js';
 
@@ -26,18 +26,28 @@ function* findIn(path: Bytes, { job, files, settings }: SourceContext): Generato
       const isFirstLook = excerpt.previous === undefined && excerpt.previousSize === 0;
       const skipsAll = isFirstLook && Boolean(job.restarts) && !isErrorLog(path, job);
       const previousSize = skipsAll ? excerpt.start + content.length : excerpt.previousSize;
-      return followLog(content, { ...excerpt, previousSize }, settings.logPatterns);
+      return followLog(
+        content,
+        { ...excerpt, previousSize },
+        {
+          patterns: settings.logPatterns,
+          read: (start, length) => files.peek(path, length, start),
+          sibling: () => undefined,
+          siblings: () => [],
+        },
+      );
     },
-    watch: ({ main, isEmptied }) => main !== undefined || isEmptied === true,
+    watch: (state) => positionOf(state) !== undefined || state.isEmptied === true,
   };
   const file = files.read(path, spec);
   if ('problem' in file) return yield { path, outcome: file.problem };
-  const { main, isLatest, isEmptied, isTooSlow } = file.value;
+  const { isEmptied, isTooSlow } = file.value;
+  const position = positionOf(file.value);
   if (isTooSlow) yield { path, outcome: 'slow_pattern' };
-  if (!main) return yield { path, outcome: isEmptied ? 'incomplete' : 'no_progress' };
+  if (position?.fraction === undefined) return yield { path, outcome: isEmptied ? 'incomplete' : 'no_progress' };
+  const { fraction, covers, series, isLatest } = position;
   const writtenAt = isLatest ? file.writtenAt : undefined;
-  const fraction = main.done / main.total;
-  yield { path, outcome: 'ok', reading: { fraction, covers: 'unsure', series: main.key, writtenAt } };
+  yield { path, outcome: 'ok', reading: { fraction, covers, series, writtenAt } };
 }
 
 /** Progress bars and step counters in the tail of the job's output. It is a guess, so it ranks last. */
