@@ -1757,6 +1757,63 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
+  - name: SlurmJobMemoryNearLimit gives a node agent's figure of the fullest node
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x4
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x4
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x4
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x4
+      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 2+0x4
+      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 214748364800+0x4
+      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 115964116992+0x4
+      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x4
+      - series: slurm_exporter_slurm_info{cluster="a", job="hpc", instance="login:10341", memory_enforced="true"}
+        values: 1+0x4
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: _ _x1 1+0x2
+      - series: slurm_job_memory_fullest_node_ratio{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0.95+0x4
+    alert_rule_test:
+      - alertname: SlurmJobMemoryNearLimit
+        eval_time: 1m
+        exp_alerts: []
+      - alertname: SlurmJobMemoryNearLimit
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job is close to its memory limit.
+              description: Job 7 ("train") has reached 95% of the 100 GiB that it may use on a node. Have it save a checkpoint, and resubmit it with more --mem if it is still growing.
+              runbook_url: docs/alerts.md#slurmjobmemorynearlimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[5m]))
+        eval_time: 4m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryNearLimit"}[5m]))
+        eval_time: 4m
+        exp_samples:
+          - labels: "{}"
+            value: 1
   - name: SlurmJobMemoryNearLimit warns without the cluster's configuration
     interval: 1m
     input_series:

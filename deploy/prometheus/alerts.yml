@@ -244,10 +244,13 @@ groups:
         expr: |-
           (
             (
-              (slurm_job_memory_task_peak_bytes < slurm_job_memory_used_bytes or slurm_job_memory_used_bytes and slurm_job_memory_task_peak_bytes) * slurm_job_nodes > slurm_job_memory_used_bytes
-              or slurm_job_memory_used_bytes
+              slurm_job_memory_fullest_node_ratio > slurm_job_memory_used_bytes / slurm_job_memory_requested_bytes or
+              (
+                (slurm_job_memory_task_peak_bytes < slurm_job_memory_used_bytes or slurm_job_memory_used_bytes and slurm_job_memory_task_peak_bytes) * slurm_job_nodes > slurm_job_memory_used_bytes
+                or slurm_job_memory_used_bytes
+              )
+              / (slurm_job_memory_requested_bytes > 0)
             )
-            / (slurm_job_memory_requested_bytes > 0)
             unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
           )
           * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (

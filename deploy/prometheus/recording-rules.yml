@@ -13,6 +13,7 @@ groups:
         expr: slurm_job_memory_peak_bytes / (slurm_job_memory_requested_bytes > 0)
       - record: slurm_job:memory_fullest_node:ratio
         expr: |-
+          slurm_job_memory_fullest_node_ratio > slurm_job_memory_used_bytes / slurm_job_memory_requested_bytes or
           (
             (slurm_job_memory_task_peak_bytes < slurm_job_memory_used_bytes or slurm_job_memory_used_bytes and slurm_job_memory_task_peak_bytes) * slurm_job_nodes > slurm_job_memory_used_bytes
             or slurm_job_memory_used_bytes

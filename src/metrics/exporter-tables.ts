@@ -44,6 +44,16 @@ export const EXPORTER_TABLE: Table<Snapshot> = {
       value: ({ usage }) => usage?.sweepSeconds,
     },
     {
+      name: 'slurm_exporter_usage_prometheus_up',
+      help: 'Whether --usage.prometheus.url answered in the last cycle. At 0, sstat stands in for the node agents.',
+      value: ({ usage }) => usage?.agents && Number(usage.agents.isUp),
+    },
+    {
+      name: 'slurm_exporter_usage_prometheus_jobs',
+      help: 'Running jobs whose usage came from node agents in the last cycle.',
+      value: ({ usage }) => usage?.agents?.covered,
+    },
+    {
       name: 'slurm_exporter_build_info',
       help: 'Always 1.',
       labels: { version: () => VERSION, node_version: () => process.version },

@@ -79,6 +79,11 @@ export const JOB_TABLE: Table<AssessedJob> = {
       value: ({ usage }) => usage?.memoryTaskPeak,
     },
     {
+      name: 'slurm_job_memory_fullest_node_ratio',
+      help: "The highest share of the job's memory limit in use on one node. Only from node agents, for jobs on several nodes.",
+      value: ({ usage }) => usage?.fullestNode,
+    },
+    {
       name: 'slurm_job_cpu_seconds_total',
       help: 'CPU time of all steps that were sampled. It does not fall when a step ends.',
       type: 'counter',
@@ -91,17 +96,17 @@ export const JOB_TABLE: Table<AssessedJob> = {
     },
     {
       name: 'slurm_job_gpu_utilization_ratio',
-      help: 'Mean utilisation of the allocated GPUs, where Slurm gathers it.',
+      help: 'Mean utilisation of the allocated GPUs, where Slurm or a node agent gathers it.',
       value: ({ usage }) => usage?.gpuUtilization,
     },
     {
       name: 'slurm_job_gpu_memory_used_bytes',
-      help: 'GPU memory in use over all GPUs, where Slurm gathers it.',
+      help: 'GPU memory in use over all GPUs, where Slurm or a node agent gathers it.',
       value: ({ usage }) => usage?.gpuMemory,
     },
     {
       name: 'slurm_job_usage_timestamp_seconds',
-      help: 'When sstat last saw this job.',
+      help: 'When sstat or a node agent last saw this job.',
       value: ({ usage }) => usage?.timestamp,
     },
     {

@@ -20,14 +20,35 @@ export interface ProgressRound {
   readonly maxAge: number;
 }
 
+/** Why node agents give no reading of a job: no series, old ones, or those of too few or too many nodes. */
+export type Gap = 'absent' | 'stale' | 'partial' | 'ambiguous';
+
+export interface AgentFault {
+  readonly text: string;
+  readonly fix: string;
+}
+
+/** How the last queries to --usage.prometheus.url went. */
+export interface AgentCoverage {
+  readonly isUp: boolean;
+  readonly faults: readonly AgentFault[];
+  /** Running jobs with a reading, and those without. */
+  readonly covered: number;
+  readonly gaps: Readonly<Record<Gap, number>>;
+  /** Of the covered jobs, those that lack a figure which they should have. */
+  readonly withoutCpu: number;
+  readonly withoutGpu: number;
+}
+
 export interface UsageSweep {
   readonly samples: ReadonlyMap<AttemptKey, Usage>;
   readonly sweepSeconds: number;
   /** Seconds after which a sample is no longer shown. */
   readonly maxAge: number;
-  /** Running jobs that the caller may ask about, and those that it may not. */
+  /** Of the running jobs that no agent covers, those that sstat can be asked about, and the others. */
   readonly visibleJobs: number;
   readonly hiddenJobs: number;
+  readonly agents?: AgentCoverage;
 }
 
 /** The collectors' data that other code reads, by the collector's name. */

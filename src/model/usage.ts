@@ -2,6 +2,8 @@ import type { Job } from './job.js';
 
 /** A whole job's use, over all its steps, tasks and nodes. */
 export interface Usage {
+  /** A node agent's memory has no page cache and no page twice, whatever `Site.inflatedBy` says of sstat's. */
+  readonly source: 'sstat' | 'agents';
   /** Unix time. */
   readonly timestamp: number;
   /** Steady time. */
@@ -9,8 +11,13 @@ export interface Usage {
   readonly memoryUsed: number | undefined;
   readonly memoryPeak: number | undefined;
   readonly memoryTaskPeak: number | undefined;
+  /** The highest share of its limit that the job uses on one node. Only from agents, for a job on several. */
+  readonly fullestNode: number | undefined;
+  /** Up to `sampledAt`. It never falls, but can jump where `source` changes. */
   readonly cpuSeconds: number | undefined;
+  /** The share of the job's CPUs that was busy between the last two samples of one source. */
   readonly cpuUtilization: number | undefined;
+  /** From 0 to 1, as a mean over the job's GPUs at the last sample. */
   readonly gpuUtilization: number | undefined;
   readonly gpuMemory: number | undefined;
 }
@@ -18,6 +25,6 @@ export interface Usage {
 /** The share of its memory that the job uses. Slurm enforces it per node, and one task alone can fill one. */
 export function memoryPressure({ memory, nodes }: Job, usage: Usage | undefined): number {
   if (!memory || !usage) return 0;
-  const fullestNode = nodes && nodes > 1 ? Math.min(usage.memoryTaskPeak ?? 0, usage.memoryUsed ?? 0) * nodes : 0;
-  return Math.max(usage.memoryUsed ?? 0, fullestNode) / memory;
+  const ofLargestTask = nodes && nodes > 1 ? Math.min(usage.memoryTaskPeak ?? 0, usage.memoryUsed ?? 0) * nodes : 0;
+  return Math.max(Math.max(usage.memoryUsed ?? 0, ofLargestTask) / memory, usage.fullestNode ?? 0);
 }

@@ -31,12 +31,13 @@ async function follow(minutes, at, { age = HOUR, hold = 5 * MINUTE } = {}) {
       isCurrent = true,
       isHung,
       used,
+      source = 'sstat',
       sampledAt = now,
       ...read
     } = at(minute);
     const each = job(1, { TimeUsed: slurmDuration(elapsed), TimeLimit: slurmDuration(limit), ...fields });
     const readable = Object.keys(read).length > 0 ? progressWith(elapsed, now, read) : undefined;
-    const usage = used && { sampledAt, memoryUsed: used * MIB, memoryTaskPeak: used * MIB };
+    const usage = used && { source, sampledAt, memoryUsed: used * MIB, memoryTaskPeak: used * MIB };
     const snapshot = {
       site,
       jobs: { list: [each], isCurrent },
@@ -133,6 +134,11 @@ test.each([
   ['a sample that grows old', { used: 950, sampledAt: 0 }, { 2: 'memory warning' }],
   ['not enforced', { used: 950, site: { ...ENFORCED, memoryEnforced: 'false' } }, { 2: 'memory info' }],
   ['shared pages count twice', { used: 950, site: { ...ENFORCED, inflatedBy: 'shared_pages' } }, { 2: 'memory info' }],
+  [
+    'from node agents',
+    { used: 950, source: 'agents', site: { ...ENFORCED, inflatedBy: 'page_cache' } },
+    { 2: 'memory warning' },
+  ],
   ['with the page cache', { used: 950, site: { ...ENFORCED, inflatedBy: 'page_cache' } }, { 2: 'memory info' }],
   ['cgroup v1', { used: 950, site: { ...ENFORCED, memoryAccounting: 'cgroup' } }, { 2: 'memory warning' }],
   [

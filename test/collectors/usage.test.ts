@@ -1,7 +1,9 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { evidenceOf } from '../../src/assess/evidence.js';
 import { UsageCollector } from '../../src/collectors/usage/collector.js';
 import { usage } from '../../src/collectors/usage/index.js';
+import { planCycle } from '../../src/collectors/usage/turns.js';
 import { testContext } from '../support/context.js';
 import { job } from '../support/squeue-rows.js';
 
@@ -72,14 +74,58 @@ describe('figures', () => {
 });
 
 describe('turns', () => {
+  const flags = { 'usage.max-jobs-per-cycle': 8 };
+
   test('every job gets one within the budget, and a job near its request gets more', async () => {
-    const flags = { 'usage.max-jobs-per-cycle': 8 };
     const { cycle, asked, context } = setUp(many(50), (id) => [`0|1|1|mem=${id === 3 ? '950M' : '1M'}`], { flags });
     for (let count = 0; count < 7; count++) await cycle();
     expect(asked).toHaveLength(56);
     expect(new Set(asked).size).toBe(50);
     expect(asked.filter((id) => id === 3)).toHaveLength(7);
     expect(context.store.snapshot.usage).toMatchObject({ sweepSeconds: 420, maxAge: 840 });
+  });
+
+  const turnsOf = (asked, id) => asked.filter((each) => each === id).length;
+
+  test('a job that has just started does not wait for the sweep, and has two early turns only', async () => {
+    const { cycle, asked, context } = setUp(many(200), () => ['0|1|1|mem=1M'], { flags });
+    await cycle();
+    context.list([...many(200), job(900, { TimeUsed: '0:20' }), job(901)]);
+    await cycle();
+    expect(turnsOf(asked, 900)).toBe(1);
+    for (let count = 0; count < 10; count++) await cycle();
+    expect([turnsOf(asked, 900), turnsOf(asked, 901)]).toEqual([2, 0]);
+  });
+
+  test('a job that grows towards its request comes round each cycle until it stops, unlike one that creeps', async () => {
+    const megabytes = (id, minute) => ({ 1: 100 + 20 * Math.min(minute, 20), 2: 100 + minute })[id] ?? 100;
+    const stepsOf = (id) => [`0|1|1|mem=${megabytes(id, context.clock.now / 60)}M`];
+    const { cycle, asked, context } = setUp(many(40), stepsOf, { flags });
+    const turnsIn = async (cycles) => {
+      asked.length = 0;
+      for (let count = 0; count < cycles; count++) await cycle();
+      return [turnsOf(asked, 1), turnsOf(asked, 2)];
+    };
+    await turnsIn(6);
+    expect(await turnsIn(15)).toEqual([15, 2]);
+    expect(await turnsIn(15)).toEqual([3, 3]);
+  });
+
+  test('whatever share of jobs is urgent, the budget holds and none waits for longer than two plain sweeps', async () => {
+    const urgency = fc.record({ isNearLimit: fc.boolean(), isChanging: fc.boolean() });
+    const queue = fc.array(urgency, { minLength: 1, maxLength: 60, size: 'max' });
+    const property = fc.asyncProperty(queue, fc.integer({ min: 1, max: 20 }), async (urgencies, budget) => {
+      let ticket = 0;
+      const turns = urgencies.map((each) => ({ ...each, job: { uid: 1 }, ticket: ticket++, last: 0 }));
+      const longest = Math.ceil((2 * turns.length) / budget);
+      for (let cycle = 1; cycle <= 3 * longest; cycle++) {
+        const { chosen } = await planCycle(turns, budget);
+        expect(new Set(chosen).size).toBe(Math.min(budget, turns.length));
+        for (const turn of chosen) Object.assign(turn, { ticket: ticket++, last: cycle });
+        expect(cycle - Math.min(...turns.map(({ last }) => last))).toBeLessThan(longest);
+      }
+    });
+    await fc.assert(property, { numRuns: 50 });
   });
 
   test('an ordinary user asks only about their own jobs', async () => {

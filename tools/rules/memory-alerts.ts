@@ -13,8 +13,11 @@ const WORTH_FREEING_GIB = 4;
 const [USED, TASK_PEAK] = ['slurm_job_memory_used_bytes', 'slurm_job_memory_task_peak_bytes'];
 const [PEAK, REQUESTED] = ['slurm_finished_job_memory_peak_bytes', 'slurm_finished_job_memory_requested_bytes'];
 
+const FULLEST_NODE = 'slurm_job_memory_fullest_node_ratio';
+
 /** `memoryPressure` in PromQL, where `a > b or b` is the larger of two series. */
 export const MEMORY_PRESSURE = lines(
+  `${FULLEST_NODE} > ${USED} / slurm_job_memory_requested_bytes or`,
   block(`(${TASK_PEAK} < ${USED} or ${USED} and ${TASK_PEAK}) * slurm_job_nodes > ${USED}`, `or ${USED}`),
   '/ (slurm_job_memory_requested_bytes > 0)',
 );
@@ -23,7 +26,7 @@ export const MEMORY_ALERTS: readonly Alert[] = [
   riskAlert({
     name: 'SlurmJobMemoryNearLimit',
     risk: 'memory',
-    when: [MEMORY_PRESSURE],
+    when: [block(MEMORY_PRESSURE)],
     adding: [
       figure('per_node', 'slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes'),
       copy(

@@ -1,5 +1,5 @@
 import type { Site } from '../../model/site.js';
-import { memoryPressure } from '../../model/usage.js';
+import { memoryPressure, type Usage } from '../../model/usage.js';
 import { NEAR_LIMIT } from '../../model/verdict.js';
 import { memoryFlag } from '../../slurm/sbatch-values.js';
 import type { Finding, RuleContext, Situation } from './rule.js';
@@ -11,9 +11,9 @@ const FRESH_SECONDS = 300;
 const MARGIN = 1.5;
 
 /** Whether a reading at the request means that Slurm kills the job. */
-function isDeadly(site: Site | undefined): boolean {
+function isDeadly(site: Site | undefined, { source }: Usage): boolean {
   if (!site || site.killsOnReading) return true;
-  return site.memoryEnforced !== 'false' && site.inflatedBy === undefined;
+  return site.memoryEnforced !== 'false' && (source === 'agents' || site.inflatedBy === undefined);
 }
 
 export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleContext): Finding | undefined {
@@ -23,7 +23,7 @@ export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleC
   const nodes = job.nodes || 1;
   return {
     kind: 'memory',
-    severity: isDeadly(site) ? 'warning' : 'info',
+    severity: isDeadly(site, usage) ? 'warning' : 'info',
     cause: 'full',
     message: `memory nearly full: ${Math.floor(100 * pressure)}%${nodes > 1 ? ' on one node' : ''}`,
     advice: memoryFlag((MARGIN * pressure * job.memory) / nodes),

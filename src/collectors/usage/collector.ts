@@ -2,39 +2,56 @@ import { isPrivileged } from '../../config/scope.js';
 import { count, MANY } from '../../config/setting.js';
 import type { AttemptKey, Job } from '../../model/job.js';
 import type { Site } from '../../model/site.js';
-import type { Snapshot, UsageSweep } from '../../model/snapshot.js';
+import type { AgentCoverage, Snapshot, UsageSweep } from '../../model/snapshot.js';
 import type { Usage } from '../../model/usage.js';
 import { memoryPressure } from '../../model/usage.js';
-import type { Collected, Collector, Deps } from '../../runtime/collector.js';
+import { type Collected, type Collector, CollectorError, type Deps } from '../../runtime/collector.js';
 import { SlurmError } from '../../slurm/error.js';
+import { messageOf } from '../../util/errors.js';
 import { forEachPaced } from '../../util/pace.js';
-import { UsageLedger } from './ledger.js';
+import { readingOf } from './agents/reading.js';
+import { AGENT_SETTINGS } from './agents/settings.js';
+import { AgentSource } from './agents/source.js';
+import { UsageHistory } from './history.js';
 import { planCycle } from './turns.js';
 
 export const USAGE_SETTINGS = {
   'usage.max-jobs-per-cycle': count(100, 1, MANY, 'Most jobs that sstat is asked about per cycle'),
+  ...AGENT_SETTINGS,
 } as const;
 
 /** Jobs per sstat call. A dead node stalls a call for 10 s per job, and a call that times out gives nothing. */
 const BATCH = 25;
 const NEAR_MEMORY_LIMIT = 0.8;
 const SHORTEST_SAMPLE_LIFE = 300;
+/** A job is new for this many seconds, or until it has had the two turns that show whether it grows. */
+const NEW_JOB_SECONDS = 600;
+const NEW_JOB_TURNS = 2;
 
 interface Entry {
   job: Job;
   ticket: number;
+  turns: number;
   isNearLimit: boolean;
+  isChanging: boolean;
+  /** Node agents gave a reading in this cycle. */
+  isCovered: boolean;
   /** Its last call failed. It is asked about alone until one succeeds, so that it cannot cost others their turn again. */
   alone: boolean;
-  readonly ledger: UsageLedger;
+  readonly history: UsageHistory;
 }
 
-/** Live memory, CPU time and GPU use from sstat, which is expensive, within a budget per cycle. */
+function isNearLimit({ job, history }: Entry): boolean {
+  return memoryPressure(job, history.latest) >= NEAR_MEMORY_LIMIT;
+}
+
+/** Live memory, CPU time and GPU use from node agents, and for other jobs from sstat, within a budget per cycle. */
 export class UsageCollector implements Collector<UsageSweep> {
   readonly #interval: number;
   readonly timeout: number;
   readonly #deps: Deps<typeof USAGE_SETTINGS>;
   readonly #cycleSeconds: number;
+  readonly #agents: AgentSource | undefined;
   #entries = new Map<AttemptKey, Entry>();
   #nextTicket = 0;
 
@@ -42,15 +59,23 @@ export class UsageCollector implements Collector<UsageSweep> {
     this.#deps = deps;
     this.#interval = interval;
     this.#cycleSeconds = Math.max(this.#interval, deps.config['slurm.timeout']);
-    this.timeout = this.#cycleSeconds + deps.config['slurm.timeout'] + 5;
+    const url = deps.config['usage.prometheus.url'];
+    this.#agents = url === undefined ? undefined : new AgentSource(url, deps.config);
+    const agentSeconds = this.#agents ? deps.config['usage.prometheus.timeout'] : 0;
+    this.timeout = agentSeconds + this.#cycleSeconds + deps.config['slurm.timeout'] + 5;
   }
 
   async collect({ jobs, site, usage: last }: Snapshot, signal: AbortSignal): Promise<Collected<UsageSweep>> {
     const { config, clock } = this.#deps;
-    if (site?.memoryAccounting === 'none') {
+    const hasSstat = site?.memoryAccounting !== 'none';
+    if (!hasSstat && !this.#agents) {
       throw new SlurmError('unsupported', 'JobAcctGatherType is not set, so Slurm measures no usage');
     }
-    const { running, hiddenJobs } = await this.#sync(jobs?.list ?? [], site);
+    const all = await this.#sync(jobs?.list ?? []);
+    const agents = this.#agents && (await this.#readAgents(this.#agents, all, site, signal));
+    const uncovered = all.filter((entry) => !entry.isCovered);
+    const running = hasSstat ? await this.#lineUp(uncovered, site) : [];
+    const hiddenJobs = uncovered.length - running.length;
     const { chosen, cyclesPerSweep } = await planCycle(running, config['usage.max-jobs-per-cycle']);
 
     const started = clock.steady();
@@ -63,34 +88,93 @@ export class UsageCollector implements Collector<UsageSweep> {
       : cycles * Math.max(this.#interval, seconds + this.#interval / 2);
 
     const samples = new Map<AttemptKey, Usage>();
-    await forEachPaced(this.#entries, ([attempt, { ledger }]) => ledger.latest && samples.set(attempt, ledger.latest));
-    const maxAge = Math.max(2 * sweepSeconds, SHORTEST_SAMPLE_LIFE);
-    return { data: { samples, sweepSeconds, maxAge, visibleJobs: running.length, hiddenJobs }, error };
+    const oldest = started - config['usage.prometheus.max-age'];
+    await forEachPaced(this.#entries, ([attempt, { history, isCovered }]) => {
+      if (!isCovered) history.expireReading(oldest);
+      if (history.latest) samples.set(attempt, history.latest);
+    });
+    const agentLife = agents ? config['usage.prometheus.max-age'] + this.#interval : 0;
+    const maxAge = Math.max(2 * sweepSeconds, SHORTEST_SAMPLE_LIFE, agentLife);
+    const data = { samples, sweepSeconds, maxAge, visibleJobs: running.length, hiddenJobs, agents };
+    return { data, error: this.#failure(agents, hasSstat, error) };
   }
 
-  async #sync(jobs: readonly Job[], site: Site | undefined): Promise<{ running: Entry[]; hiddenJobs: number }> {
-    const { caller } = this.#deps;
-    const maySeeAll = isPrivileged(caller, site);
+  /** A collector that fails runs less often. So while one source works, the other's trouble is only logged. */
+  #failure(agents: AgentCoverage | undefined, hasSstat: boolean, sstatError: unknown): unknown {
+    const { warnings } = this.#deps;
+    for (const { text, fix } of agents?.faults ?? []) {
+      if (!agents?.isUp && !hasSstat) return new CollectorError(text, fix);
+      warnings.warn(text, { detail: text, fix }, 'a query for usage failed');
+    }
+    if (!sstatError || !agents?.covered) return sstatError;
+    warnings.warn('sstat', { detail: messageOf(sstatError) }, 'sstat failed for the jobs that no agent covers');
+    return undefined;
+  }
+
+  /** Returns the running jobs. */
+  async #sync(jobs: readonly Job[]): Promise<Entry[]> {
     const entries = new Map<AttemptKey, Entry>();
     const running: Entry[] = [];
-    let hiddenJobs = 0;
     await forEachPaced(jobs, (job) => {
       if (job.phase !== 'running' && job.phase !== 'suspended') return;
-      if (!maySeeAll && job.uid !== caller.uid) return void hiddenJobs++;
       const entry = this.#entries.get(job.attempt) ?? {
         job,
         ticket: this.#nextTicket++,
+        turns: 0,
         isNearLimit: false,
+        isChanging: false,
+        isCovered: false,
         alone: false,
-        ledger: new UsageLedger(),
+        history: new UsageHistory(),
       };
       entry.job = job;
+      entry.isCovered = false;
       entries.set(job.attempt, entry);
       if (job.phase === 'running') running.push(entry);
-      else entry.ledger.pause();
+      else entry.history.pause();
     });
     this.#entries = entries;
-    return { running, hiddenJobs };
+    return running;
+  }
+
+  async #readAgents(
+    source: AgentSource,
+    running: readonly Entry[],
+    site: Site | undefined,
+    signal: AbortSignal,
+  ): Promise<AgentCoverage> {
+    const { clock, config } = this.#deps;
+    const [wall, steady] = [clock.wall(), clock.steady()];
+    const { answers, faults } = await source.poll(wall, signal);
+    const gaps = { absent: 0, stale: 0, partial: 0, ambiguous: 0 };
+    const coverage = { isUp: answers !== undefined, faults, covered: 0, gaps, withoutCpu: 0, withoutGpu: 0 };
+    if (!answers) return coverage;
+    const oldest = wall - config['usage.prometheus.max-age'];
+    await forEachPaced(running, (entry) => {
+      const reading = readingOf(entry.job, answers, oldest);
+      if (typeof reading === 'string') return void gaps[reading]++;
+      entry.history.recordReading(entry.job, reading, steady - (wall - reading.time), site?.inflatedBy !== undefined);
+      entry.isCovered = true;
+      entry.isNearLimit = isNearLimit(entry);
+      coverage.covered++;
+      if (reading.cpuSeconds === undefined) coverage.withoutCpu++;
+      if (entry.job.gpus && reading.gpuUtilization === undefined) coverage.withoutGpu++;
+    });
+    return coverage;
+  }
+
+  /** The jobs that sstat will answer for, with those marked that should come round sooner. */
+  async #lineUp(entries: readonly Entry[], site: Site | undefined): Promise<Entry[]> {
+    const { caller } = this.#deps;
+    const maySeeAll = isPrivileged(caller, site);
+    const line: Entry[] = [];
+    await forEachPaced(entries, (entry) => {
+      if (!maySeeAll && entry.job.uid !== caller.uid) return;
+      const isNew = entry.turns < NEW_JOB_TURNS && (entry.job.elapsed ?? Infinity) < NEW_JOB_SECONDS;
+      entry.isChanging = isNew || entry.history.isGrowing;
+      line.push(entry);
+    });
+    return line;
   }
 
   /** `error` is set only if no call succeeded. */
@@ -130,9 +214,10 @@ export class UsageCollector implements Collector<UsageSweep> {
     const live = await slurm.liveSteps(ids, signal);
     for (const entry of batch) {
       const steps = live.get(entry.job.rawId);
-      if (steps) entry.ledger.record(entry.job, steps, Math.floor(clock.wall()), clock.steady());
+      if (steps) entry.history.recordSteps(entry.job, steps, Math.floor(clock.wall()), clock.steady());
       entry.alone = false;
-      entry.isNearLimit = memoryPressure(entry.job, entry.ledger.latest) >= NEAR_MEMORY_LIMIT;
+      entry.turns++;
+      if (entry.history.latest) entry.isNearLimit = isNearLimit(entry);
     }
   }
 }

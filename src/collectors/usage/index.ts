@@ -3,6 +3,7 @@ import type { Snapshot, UsageSweep } from '../../model/snapshot.js';
 import { type CheckLine, type Deps, defineCollector, scheduleOf } from '../../runtime/collector.js';
 import { isAtLeast, NO_FILE_CACHE_RELEASE } from '../../slurm/site.js';
 import { formatDuration, plural } from '../../util/format.js';
+import { describeAgents } from './agents/check.js';
 import { USAGE_SETTINGS, UsageCollector } from './collector.js';
 
 const LONGEST_USEFUL_SWEEP = 15 * 60;
@@ -29,11 +30,13 @@ function check(
   { config }: Pick<Deps<typeof USAGE_SETTINGS>, 'config'>,
 ): CheckLine[] {
   if (!usage) return [];
-  const { samples, visibleJobs, hiddenJobs, sweepSeconds } = usage;
-  const lines: CheckLine[] = [];
-  const text = `sstat sampled ${samples.size} of ${plural(visibleJobs, 'running job')}`;
+  const { samples, visibleJobs, hiddenJobs, sweepSeconds, agents } = usage;
+  const lines = agents ? describeAgents(agents, site) : [];
+  if (site?.memoryAccounting === 'none') return lines;
+  const sampled = [...samples.values()].filter(({ source }) => source === 'sstat').length;
+  const text = `sstat sampled ${sampled} of ${plural(visibleJobs, 'running job')}`;
   if (visibleJobs === 0) lines.push({ level: 'ok', text: 'there was no running job to ask sstat about' });
-  else if (samples.size > 0) lines.push({ level: 'ok', text });
+  else if (sampled > 0) lines.push({ level: 'ok', text });
   else lines.push({ level: 'warn', text, fix: 'see what `sstat -a -j JOBID` says; this host must reach the nodes' });
   if (hiddenJobs > 0) {
     const text = `${plural(hiddenJobs, 'job')} of other users will have no memory figures`;
@@ -44,15 +47,20 @@ function check(
     lines.push({
       level: 'warn',
       text: `a sweep over all jobs takes ${formatDuration(sweepSeconds)}, so memory figures can be that old`,
-      fix: `raise --usage.max-jobs-per-cycle to ${budget} if slurmctld can bear it, shorten --collector.usage.interval, or watch fewer jobs`,
+      fix: `raise --usage.max-jobs-per-cycle to ${budget} if slurmctld can bear it, shorten --collector.usage.interval, watch fewer jobs, or read node agents with --usage.prometheus.url`,
     });
   }
-  return [...lines, ...describeInflation(site)];
+  const isAllFromAgents = Boolean(agents?.covered) && visibleJobs === 0;
+  return isAllFromAgents ? lines : [...lines, ...describeInflation(site)];
 }
 
 export const usage = defineCollector({
   name: 'usage',
-  schedule: { help: 'Sample memory, CPU and GPU use with sstat', interval: '60s', demoInterval: '5s' },
+  schedule: {
+    help: 'Sample memory, CPU and GPU use with sstat, or from node agents',
+    interval: '60s',
+    demoInterval: '5s',
+  },
   settings: USAGE_SETTINGS,
   needsJobs: true,
   describesJobs: true,

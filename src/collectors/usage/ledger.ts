@@ -6,7 +6,7 @@ import { maxKnown, sumKnown } from '../../util/collections.js';
 /** Steps remembered one by one. A job may run millions, so older ones become a single sum. */
 const REMEMBERED_STEPS = 64;
 /** Slurm reports CPU time in whole seconds, so a shorter window would be mostly rounding. */
-const SHORTEST_CPU_WINDOW = 10;
+export const SHORTEST_CPU_WINDOW = 10;
 
 /** Adds up one job's samples. sstat forgets a step when it ends; the peaks and the CPU time here do not. */
 export class UsageLedger {
@@ -23,15 +23,17 @@ export class UsageLedger {
     const cpuSeconds = this.#addCpu(steps);
     const gpuPercent = sumKnown(all('gpuPercent'));
     this.latest = {
+      source: 'sstat',
       timestamp,
       sampledAt,
       memoryUsed,
       memoryPeak: maxKnown([this.latest?.memoryPeak, memoryUsed, memoryTaskPeak]),
       memoryTaskPeak,
+      fullestNode: undefined,
       cpuSeconds,
       cpuUtilization: this.#cpuUtilization(job, steps, cpuSeconds, sampledAt),
       // Where GPU use is gathered, jobs without a GPU report zeros.
-      gpuUtilization: job.gpus && gpuPercent !== undefined ? gpuPercent / 100 / job.gpus : undefined,
+      gpuUtilization: job.gpus && gpuPercent !== undefined ? Math.min(gpuPercent / 100 / job.gpus, 1) : undefined,
       gpuMemory: job.gpus === 0 ? undefined : sumKnown(all('gpuMemory')),
     };
   }

@@ -1,6 +1,6 @@
 import { forEachPaced, groupPaced } from '../../util/pace.js';
 
-/** At most this share of a cycle goes to extra turns, so that the sweep over all jobs keeps moving. */
+/** Each of the two kinds of extra turn gets at most this share of a cycle, so that the sweep over all jobs keeps moving. */
 const EXTRA_SHARE = 0.25;
 
 export interface Turn {
@@ -8,6 +8,8 @@ export interface Turn {
   /** Rises each time a job is asked about. A new job joins the back of the line. */
   readonly ticket: number;
   readonly isNearLimit: boolean;
+  /** It has just started, or its memory is growing fast. */
+  readonly isChanging: boolean;
 }
 
 export interface Plan<T> {
@@ -50,14 +52,16 @@ async function highest<T>(items: readonly T[], count: number, scoreOf: (item: T)
   return best.sort((a, b) => scoreOf(b) - scoreOf(a)).slice(0, count);
 }
 
-/** Chooses one cycle's jobs: those that have waited longest, and extra turns for those near their memory request. */
+/** Chooses one cycle's jobs: those that have waited longest, and extra turns for those that matter most. */
 export async function planCycle<T extends Turn>(jobs: readonly T[], budget: number): Promise<Plan<T>> {
   if (jobs.length <= budget) return { chosen: jobs.toSorted((a, b) => a.ticket - b.ticket), cyclesPerSweep: 1 };
   const { ofUser, turnsPerSweep } = await paceOf(jobs, budget);
   const next = jobs.reduce((last, { ticket }) => Math.max(last, ticket), 0) + 1;
   const waited = (turn: T): number => (next - turn.ticket) * (ofUser.get(turn.job.uid) ?? 1);
   const nearLimit = jobs.filter((job) => job.isNearLimit);
-  const extra = new Set(await highest(nearLimit, Math.floor(budget * EXTRA_SHARE), waited));
+  const changing = jobs.filter((job) => job.isChanging && !job.isNearLimit);
+  const share = Math.floor(budget * EXTRA_SHARE);
+  const extra = new Set([...(await highest(nearLimit, share, waited)), ...(await highest(changing, share, waited))]);
   const regular = budget - extra.size;
   return {
     chosen: [

@@ -62,6 +62,12 @@ export const MEMORY_CASES: Cases = {
     fires('fires as soon as the risk is raised', onSite({ used: 95.4, taskPeak: 20 }), 2, AT_RISK),
     fires('gives the figure of the fuller of two nodes', onSite({ used: 108, taskPeak: 95, nodes: 2 }), 2, AT_RISK),
     fires(
+      "gives a node agent's figure of the fullest node",
+      [...onSite({ used: 108, taskPeak: 0, nodes: 2 }), job('memory_fullest_node_ratio', 0.95)],
+      2,
+      AT_RISK,
+    ),
+    fires(
       "warns without the cluster's configuration",
       [...running(), ...using({ used: 95 }), riskFrom(2, 'memory')],
       2,

@@ -1,0 +1,102 @@
+import type { Job } from '../../model/job.js';
+import { memoryPressure, type Usage } from '../../model/usage.js';
+import type { StepUsage } from '../../slurm/sstat.js';
+import { maxKnown } from '../../util/collections.js';
+import type { Reading } from './agents/reading.js';
+import { SHORTEST_CPU_WINDOW, UsageLedger } from './ledger.js';
+
+/** A job is growing if, at its last pace, it fills its request within this many seconds. */
+const GROWTH_HORIZON = 3600;
+
+/** One job's latest usage, from whichever source sampled it last. */
+export class UsageHistory {
+  latest: Usage | undefined;
+  isGrowing = false;
+  /** Made when sstat first answers, which for most jobs with an agent is never. */
+  #ledger: UsageLedger | undefined;
+  #reading: Reading | undefined;
+  #agentPeak: number | undefined;
+  #window: Reading | undefined;
+  #highestCpu = 0;
+
+  recordSteps(job: Job, steps: ReadonlyMap<string, StepUsage>, timestamp: number, sampledAt: number): void {
+    this.#ledger ??= new UsageLedger();
+    const before = this.#ledger.latest;
+    this.#ledger.record(job, steps, timestamp, sampledAt);
+    const sample = this.#ledger.latest;
+    if (!sample || sample === before) return;
+    const memoryPeak = maxKnown([sample.memoryPeak, this.#agentPeak]);
+    this.#replace(job, { ...sample, memoryPeak, cpuSeconds: this.#asCounter(sample.cpuSeconds) });
+  }
+
+  /** `sampledAt` is the reading's time on the steady clock. */
+  recordReading(job: Job, reading: Reading, sampledAt: number, isSstatInflated: boolean): void {
+    this.#ledger?.pause();
+    if (this.latest?.source === 'agents' && isSame(reading, this.#reading)) return;
+    this.#reading = reading;
+    this.#agentPeak = Math.max(this.#agentPeak ?? 0, reading.memoryUsed);
+    const sstatPeak = isSstatInflated ? undefined : this.#ledger?.latest?.memoryPeak;
+    this.#replace(job, {
+      source: 'agents',
+      timestamp: Math.floor(reading.time),
+      sampledAt,
+      memoryUsed: reading.memoryUsed,
+      memoryPeak: Math.max(this.#agentPeak, sstatPeak ?? 0),
+      memoryTaskPeak: undefined,
+      fullestNode: reading.fullestNode,
+      cpuSeconds: this.#asCounter(reading.cpuSeconds),
+      cpuUtilization: this.#cpuUtilization(job, reading),
+      gpuUtilization: reading.gpuUtilization,
+      gpuMemory: reading.gpuMemory,
+    });
+  }
+
+  /** The job is not running, so the time until its next sample must not count as idle. */
+  pause(): void {
+    this.#ledger?.pause();
+    this.#window = undefined;
+  }
+
+  /** An agent's sample does not live as long as a slow sweep lets sstat's. `oldest` is steady time. */
+  expireReading(oldest: number): void {
+    if (this.latest?.source === 'agents' && this.latest.sampledAt < oldest) this.latest = undefined;
+  }
+
+  #replace(job: Job, sample: Usage): void {
+    const last = this.latest;
+    this.latest = sample;
+    // The sources measure differently, so a step from one to the other is not growth.
+    if (last?.source !== sample.source || sample.sampledAt <= last.sampledAt) return;
+    const pressure = memoryPressure(job, sample);
+    const perSecond = (pressure - memoryPressure(job, last)) / (sample.sampledAt - last.sampledAt);
+    const horizon = Math.max(GROWTH_HORIZON, 2 * (sample.sampledAt - last.sampledAt));
+    this.isGrowing = perSecond > 0 && pressure + perSecond * horizon >= 1;
+  }
+
+  /** sstat misses steps that an agent counts. Its lower total would look like a reset, so it is left out. */
+  #asCounter(cpuSeconds: number | undefined): number | undefined {
+    if (cpuSeconds === undefined || cpuSeconds < this.#highestCpu) return undefined;
+    this.#highestCpu = cpuSeconds;
+    return cpuSeconds;
+  }
+
+  #cpuUtilization({ cpus }: Job, reading: Reading): number | undefined {
+    const window = this.#window;
+    if (reading.cpuSeconds === undefined || !cpus) return undefined;
+    if (window && reading.time - window.time < SHORTEST_CPU_WINDOW) return this.latest?.cpuUtilization;
+    this.#window = reading;
+    if (window?.cpuSeconds === undefined || reading.cpuSeconds < window.cpuSeconds) return undefined;
+    return (reading.cpuSeconds - window.cpuSeconds) / (reading.time - window.time) / cpus;
+  }
+}
+
+function isSame(reading: Reading, other: Reading | undefined): boolean {
+  return (
+    reading.time === other?.time &&
+    reading.memoryUsed === other.memoryUsed &&
+    reading.fullestNode === other.fullestNode &&
+    reading.cpuSeconds === other.cpuSeconds &&
+    reading.gpuUtilization === other.gpuUtilization &&
+    reading.gpuMemory === other.gpuMemory
+  );
+}
