@@ -24,9 +24,12 @@ export function forecastOf(job: Job, progress: Progress | undefined, oldest: num
   const { remaining, interval } = estimate(
     timeline.history,
     Math.max(job.elapsed - (timeline.skew ?? 0), timeline.readAt),
+    progress.pace,
   );
-  const overrun =
+  const excess =
     remaining === undefined || job.timeLimit === undefined ? undefined : job.elapsed + remaining - job.timeLimit;
+  // A run that would pass the limit only if it went on to its ceiling will most likely converge before.
+  const overrun = progress.isCeiling && (excess ?? 0) > 0 ? undefined : excess;
   const stalled = tenths(Math.max(timeline.readAt - timeline.advancedAt, 0)) ?? 0;
   return { remaining: tenths(remaining), overrun: tenths(overrun), stalled, interval: tenths(interval) };
 }

@@ -25,6 +25,7 @@ export function outlookOf(
   if (elapsed === undefined) return undefined;
   if (forecast?.remaining !== undefined) {
     const end = elapsed + forecast.remaining;
+    if (progress?.isCeiling && end > timeLimit) return undefined;
     const tightAt = end >= (1 - TIGHT) * timeLimit ? now : last?.tightAt;
     return { end, isLowerBound: progress?.covers === 'unsure', madeAt: now, tightAt };
   }

@@ -1,6 +1,6 @@
 import type { FullConfig } from '../collectors/index.js';
 import type { Job } from '../model/job.js';
-import { OUTCOMES } from '../model/outcomes.js';
+import { OUTCOMES, type Outcome } from '../model/outcomes.js';
 import type { SourceFinding } from '../model/progress.js';
 import { SOURCE_NAMES } from '../model/progress.js';
 import { DEFAULT_PROGRESS_FILE, reportingLine } from '../progress/reporting-line.js';
@@ -30,16 +30,48 @@ function sourceLines({ findings, config }: Search): string[] {
 
 function etaLine(job: JobRecord): string {
   if (job.estimated_remaining_seconds !== null) {
-    return `${etaText(job)}${job.progress_covers === 'unsure' ? '; this may be only one phase of the job' : ''}`;
+    return [
+      etaText(job),
+      ...(job.progress_covers === 'unsure' ? ['this may be only one phase of the job'] : []),
+      ...(job.progress_is_ceiling ? ['the run may converge or stop early'] : []),
+    ].join('; ');
   }
   if (job.progress_ratio === null) return 'none, because there is no progress';
   if (job.progress_stalled_seconds === null) return 'none, because its progress could not be read just now';
   return 'too little history: it must be seen to advance twice, by `jobs --watch` or by a running daemon';
 }
 
+/** What would make the job's log tell its progress. */
+function logAdvice({ job, findings }: Search): string[] {
+  const has = (...outcomes: Outcome[]): boolean => findings.some(({ outcome }) => outcomes.includes(outcome));
+  if (has('no_total', 'no_epoch_total')) {
+    // A comment cannot be added to. One that the job has is left to the shell to fetch, since it may hold anything.
+    const kept = job.comment === '' ? '' : `$(squeue -h -j ${job.id} -o %k) `;
+    return [
+      '',
+      `The log has a position. With N as the number of ${has('no_epoch_total') ? 'epochs' : 'steps'} in all, this gives the progress:`,
+      `  scontrol update JobId=${job.id} Comment="${kept}total=N"`,
+    ];
+  }
+  return [
+    ...(has('buffered')
+      ? ['', 'To have output written at once: `python -u`, `srun -u`, or in LAMMPS `thermo_modify flush yes`.']
+      : []),
+    ...(has('no_progress')
+      ? [
+          '',
+          'If the log shows its progress in words of its own, give the exporter a pattern for them:',
+          String.raw`  --progress.log-pattern='sweep (?<done>\d+) of (?<total>\d+)'`,
+        ]
+      : []),
+  ];
+}
+
 function adviceFor(search: Search | undefined): string[] {
   if (search?.findings.some(({ outcome }) => outcome === 'not_permitted')) return [];
   if (search && !search.config['progress.source.file']) {
+    if (!search.config['progress.source.comment'])
+      return ['', 'To report progress, have the job print: step $done/$total'];
     return [
       '',
       'To report progress, add this to the job script:',
@@ -65,9 +97,9 @@ export function explain(job: JobRecord, search: Search | undefined): string[] {
   return [
     title,
     '',
-    `Progress: ${hasProgress ? `[${percentText(job.progress_ratio)}], from the source ${job.progress_source}` : 'none'}`,
+    `Progress: ${hasProgress ? `[${percentText(job.progress_ratio)}], from the source ${job.progress_source}${job.progress_format ? ` (${job.progress_format})` : ''}` : 'none'}`,
     ...(search ? sourceLines(search) : ['  Without --url, this also shows each place that is tried.']),
     `ETA: ${etaLine(job)}`,
-    ...(hasProgress ? [] : adviceFor(search)),
+    ...(hasProgress ? [] : [...(search ? logAdvice(search) : []), ...adviceFor(search)]),
   ];
 }

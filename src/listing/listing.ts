@@ -34,6 +34,9 @@ const JOB = z.looseObject({
   progress_ratio: number,
   progress_source: text,
   progress_covers: text.default(null),
+  progress_format: text.default(null),
+  /** The total is the most that the run will do, so the ETA is an upper bound. */
+  progress_is_ceiling: z.boolean().default(false),
   progress_problem: text,
   progress_stalled_seconds: number,
   progress_interval_seconds: number,

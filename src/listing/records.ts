@@ -41,6 +41,8 @@ export function recordOf({ job, progress, forecast, usage, experiment, resumable
     progress_ratio: progress?.fraction ?? null,
     progress_source: progress?.source ?? null,
     progress_covers: progress?.covers ?? null,
+    progress_format: progress?.format ?? null,
+    progress_is_ceiling: progress?.isCeiling === true,
     progress_problem: progress?.problem ? `${progress.problem.source}: ${OUTCOMES[progress.problem.outcome]}` : null,
     progress_stalled_seconds: forecast?.stalled ?? null,
     progress_interval_seconds: forecast?.interval ?? null,

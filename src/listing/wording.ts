@@ -38,8 +38,10 @@ export function passesLimit(job: JobRecord): boolean {
   return hasRisk(job, 'time') && (job.projected_overrun_seconds ?? 0) > 0;
 }
 
-export function etaText({ estimated_remaining_seconds: remaining, progress_covers: covers }: JobRecord): string {
-  return remaining === null ? '' : `${covers === 'unsure' ? '≥' : ''}${formatDuration(remaining)}`;
+export function etaText(job: JobRecord): string {
+  const [isLowerBound, isUpperBound] = [job.progress_covers === 'unsure', job.progress_is_ceiling];
+  const sign = isLowerBound ? (isUpperBound ? '≈' : '≥') : isUpperBound ? '≤' : '';
+  return job.estimated_remaining_seconds === null ? '' : sign + formatDuration(job.estimated_remaining_seconds);
 }
 
 /** `12/16 GiB`, or `-/16 GiB` without a sample. */

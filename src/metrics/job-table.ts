@@ -116,8 +116,12 @@ export const JOB_TABLE: Table<AssessedJob> = {
     },
     {
       name: 'slurm_job_progress_info',
-      help: 'Always 1. source says where the progress comes from: file, comment, sisyphus or log.',
-      labels: { source: ({ progress }) => progress?.source ?? '' },
+      help: 'Always 1. source is file, comment, sisyphus or log. format names the kind of log. covers is job, or unsure for what may be only one phase of it.',
+      labels: {
+        source: ({ progress }) => progress?.source ?? '',
+        format: ({ progress }) => progress?.format ?? '',
+        covers: ({ progress }) => progress?.covers ?? '',
+      },
       value: ({ progress }) => (progress?.source ? 1 : undefined),
     },
     {
@@ -132,12 +136,12 @@ export const JOB_TABLE: Table<AssessedJob> = {
     },
     {
       name: 'slurm_job_estimated_remaining_seconds',
-      help: 'Running time that the job still needs. Where the progress may cover only one phase, as from a log, it is a lower bound.',
+      help: 'Running time that the job still needs. Where the progress may cover only one phase, it is a lower bound.',
       value: ({ forecast }) => forecast?.remaining,
     },
     {
       name: 'slurm_job_projected_overrun_seconds',
-      help: 'Elapsed plus remaining time, minus the limit. Negative is time to spare.',
+      help: 'Elapsed plus remaining time, minus the limit. Negative is time to spare. Absent where only a ceiling lies past the limit, and the run may converge before.',
       value: ({ forecast }) => forecast?.overrun,
     },
     {

@@ -13,6 +13,14 @@ export const OUTCOMES = {
   out_of_range: 'out of range: the fraction must be from 0 to 1, and the total above 0',
   unreadable: 'not in a known format; write 0.42, 42% or 42/100',
   no_progress: 'shows no progress of the job as a whole',
+  buffered: 'shows no progress, and is empty or stops inside a line, so its output is probably buffered',
+  no_total: 'has a position, but no total',
+  no_epoch_total: 'counts epochs, but does not say how many there will be',
+  past_total: "has a position past the total= in the job's comment; correct that",
+  old_log: 'was not written during this attempt',
+  shared_directory:
+    "other jobs work in this directory, so a program's own log counts only with the job's id in its name",
+  large_directory: "holds too many files to be searched for a program's own log",
   not_applicable: 'does not apply to this job',
   slow_pattern: 'a --progress.log-pattern ran out of time on it; simplify the pattern',
   io_error: 'the file system returned an error',
@@ -37,7 +45,19 @@ export function isReadFailure(outcome: Outcome): boolean {
   return READ_FAILURES.has(outcome);
 }
 
+const ROUTINE: ReadonlySet<Outcome> = new Set([
+  'missing',
+  'no_progress',
+  'not_applicable',
+  'buffered',
+  'no_total',
+  'no_epoch_total',
+  'old_log',
+  'shared_directory',
+  'large_directory',
+]);
+
 /** Whether it says more than that the job does not report this way. */
 export function isTelling(outcome: Outcome): boolean {
-  return outcome !== 'missing' && outcome !== 'no_progress' && outcome !== 'not_applicable';
+  return !ROUTINE.has(outcome);
 }

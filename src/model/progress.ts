@@ -19,6 +19,12 @@ export interface Reading {
   readonly series?: number;
   /** The fraction when this attempt started, where that is on record. */
   readonly baseline?: number;
+  /** Seconds for the whole job at its present speed, by the source's own clock. */
+  readonly pace?: number;
+  /** Which program's log, or which kind of line, it comes from. */
+  readonly format?: string;
+  /** The total is only the most that the job will do: it may converge or stop early. */
+  readonly isCeiling?: boolean;
 }
 
 /** The result of looking in one place. It never holds a file's content. */
@@ -60,7 +66,7 @@ export interface Timeline {
 }
 
 /** What is known of one job's progress. */
-export interface Progress extends Facts {
+export interface Progress extends Facts, Pick<Reading, 'format' | 'isCeiling' | 'pace'> {
   readonly fraction?: number;
   readonly source?: SourceName;
   readonly covers?: Coverage;

@@ -50,7 +50,7 @@ export interface BatchItem {
   readonly probe?: boolean;
   readonly job?: JobRef;
   readonly checkpoint?: string;
-  readonly comment?: string;
+  readonly changed?: Pick<JobRef, 'comment' | 'directory'>;
 }
 
 export interface Batch {

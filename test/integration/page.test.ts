@@ -26,7 +26,9 @@ test('it filters, sorts, refreshes itself and shows an outage, behind the passwo
   ];
   const slurm = standIn({ jobs });
   const file = put(join(scratch(), 'web.yml'), `basic_auth_users: {me: ${hashSync('secret', 4)}}`);
-  const exporter = await startExporter(['--all', '--risk.hold=0s', ...fast('1s'), `--web.config.file=${file}`], { env: slurm.env });
+  const exporter = await startExporter(['--all', '--risk.hold=0s', ...fast('1s'), `--web.config.file=${file}`], {
+    env: slurm.env,
+  });
   const page = await openPage(browser, exporter.url, {
     httpCredentials: { username: 'me', password: 'secret', send: 'always' },
   });

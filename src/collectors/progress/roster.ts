@@ -43,6 +43,7 @@ export class Roster {
       this.#trackers.values(),
       (tracker) => trackers.has(tracker.job.attempt) || this.#onGone(tracker),
     );
+    await noteSharedDirectories(trackers.values());
     this.#trackers = trackers;
     this.#comments = comments;
     this.#stored.clear();
@@ -74,6 +75,13 @@ export class Roster {
     });
     return (await inBatchesPerUser(quick)).concat(await inBatchesPerUser(slow));
   }
+}
+
+async function noteSharedDirectories(trackers: Iterable<Tracker>): Promise<void> {
+  const groups = await groupPaced(trackers, ({ job }) => `${job.uid} ${job.workDir}`);
+  await forEachPaced(groups.values(), (group) => {
+    for (const tracker of group) tracker.sharesDirectory(group.length);
+  });
 }
 
 async function inBatchesPerUser(trackers: readonly Tracker[]): Promise<Tracker[]> {

@@ -12,6 +12,7 @@ export interface StoredJob {
   readonly inheritedComment?: string;
   /** The name that its output files were opened under, if it has been renamed since. */
   readonly firstName?: string;
+  readonly hasSharedDirectory?: boolean;
   /** A cache in the reader's own terms. What an earlier release kept under another key is rebuilt from the files. */
   readonly checkpoint?: string;
 }
@@ -33,6 +34,7 @@ const row: z.ZodType<StoredJob> = z.object({
     .optional(),
   inheritedComment: z.string().optional(),
   firstName: z.string().optional(),
+  hasSharedDirectory: z.boolean().optional(),
   checkpoint: z.string().optional().catch('damaged'),
 });
 

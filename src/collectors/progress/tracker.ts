@@ -2,7 +2,7 @@ import type { Job } from '../../model/job.js';
 import { isReadFailure, isTelling, type Outcome } from '../../model/outcomes.js';
 import type { Progress, SourceFinding, Timeline } from '../../model/progress.js';
 import { mentionsProgress } from '../../progress/sources/comment.js';
-import type { JobRef } from '../../progress/sources/source.js';
+import type { JobRef, Sharing } from '../../progress/sources/source.js';
 import type { BatchItem, Change, ReadReply, ReadRequest } from '../../reader/protocol.js';
 import type { Bytes } from '../../util/text.js';
 import { acrossClockSteps } from './clock-steps.js';
@@ -11,6 +11,9 @@ import { extend, type Moment, runningTimeAt } from './timeline.js';
 
 /** Sources that gave nothing are tried again after 1, 2, 4 … rounds, and at least this often. */
 const LONGEST_PROBE_GAP = 10;
+
+/** With more of its owner's jobs than this in one directory, that is not searched for each of them. */
+const CROWD = 8;
 
 let nextSlot = 0;
 
@@ -37,7 +40,10 @@ export class Tracker {
   #path: string | undefined;
   #probeGap = 1;
   #roundsToProbe = 0;
+  #directory: Sharing;
+  /** What the blocking reader was last told of the job. */
   #sentComment = '';
+  #sentDirectory: Sharing = 'own';
   /** Slurm keeps the comment across a requeue, so it describes the earlier attempt until the job changes it. */
   #inheritedComment: string | undefined;
   /** A job's output files keep their names when the job is renamed. */
@@ -47,6 +53,7 @@ export class Tracker {
     this.job = job;
     this.#inheritedComment = stored.inheritedComment;
     this.#firstName = stored.firstName ?? job.nameBytes;
+    this.#directory = stored.hasSharedDirectory ? 'shared' : 'own';
     this.#timeline = stored.timeline;
     this.checkpoint = stored.checkpoint;
     if (stored.source) this.progress = { source: stored.source, fraction: stored.timeline?.fraction };
@@ -59,8 +66,14 @@ export class Tracker {
       timeline: this.#timeline,
       inheritedComment: this.#inheritedComment,
       firstName: this.#firstName === this.job.nameBytes ? undefined : this.#firstName,
+      hasSharedDirectory: this.#directory !== 'own' || undefined,
       checkpoint: this.checkpoint,
     };
+  }
+
+  /** `count` of its owner's jobs run in its directory now. What another has written there stays when that one ends. */
+  sharesDirectory(count: number): void {
+    if (count > 1 || this.#directory !== 'own') this.#directory = count > CROWD ? 'crowded' : 'shared';
   }
 
   get #watching(): boolean {
@@ -89,11 +102,14 @@ export class Tracker {
   /** For the blocking reader, with only what that does not know yet. */
   itemFor(reader: object): BatchItem {
     const [{ slot, checkpoint }, probe, comment] = [this, this.#roundsToProbe <= 0 || undefined, this.#comment()];
-    const [isKnown, hasChanged] = [this.keptBy === reader, comment !== this.#sentComment];
+    const directory = this.#directory;
+    const isKnown = this.keptBy === reader;
+    const hasChanged = comment !== this.#sentComment || directory !== this.#sentDirectory;
     this.keptBy = reader;
     this.#sentComment = comment;
+    this.#sentDirectory = directory;
     if (!isKnown) return { slot, probe, job: this.#ref(), checkpoint };
-    return { slot, probe, comment: hasChanged ? comment : undefined };
+    return { slot, probe, changed: hasChanged ? { comment, directory } : undefined };
   }
 
   /** The whole reply that the blocking reader means by a change, or by none. */
@@ -129,6 +145,7 @@ export class Tracker {
       stdErr,
       startTime,
       comment: this.#comment(),
+      directory: this.#directory,
     };
   }
 
@@ -163,9 +180,22 @@ export class Tracker {
     this.#path = path;
     this.#timeline = extend(this.#timelineAt(moment), source, reading, this.job, moment);
     const timeline = this.job.elapsed === undefined ? undefined : this.#timeline;
-    const { fraction, covers = 'job' } = reading;
+    const { fraction, covers = 'job', format, isCeiling, pace } = reading;
     const { resumable, sisyphus } = facts;
-    this.progress = { resumable, sisyphus, fraction, source, covers, timeline, readAt: this.triedAt, findings };
+    const readAt = this.triedAt;
+    this.progress = {
+      resumable,
+      sisyphus,
+      fraction,
+      source,
+      covers,
+      format,
+      isCeiling,
+      pace,
+      timeline,
+      readAt,
+      findings,
+    };
     return 'ok';
   }
 

@@ -43,9 +43,13 @@ export function observe(history: History | undefined, at: number, fraction: numb
   return { ...next, outlook: [pace * left, pace * Math.min(stride, left)] };
 }
 
-export function estimate(history: History, elapsed: number): Estimate {
+/** `ownPace` is by the job's own clock. It stands in for a measured one, and fades as that grows. */
+export function estimate(history: History, elapsed: number, ownPace?: number): Estimate {
+  const measured = remainingAt(history, elapsed);
+  const own = ownPace === undefined ? undefined : ownPace * (1 - history.fraction);
+  const weight = history.pace ? Math.max(0, 1 - measuredGain(history.pace) / OPENING_FADE) : 1;
   return {
-    remaining: remainingAt(history, elapsed),
+    remaining: own === undefined || measured === undefined ? (own ?? measured) : weight * own + (1 - weight) * measured,
     stalled: Math.max(0, elapsed - history.advancedAt),
     interval: history.gaps[0] || (history.anchored ? history.opening?.seconds : undefined),
   };

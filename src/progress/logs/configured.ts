@@ -1,7 +1,19 @@
 import { createContext, Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
 import { codeOf } from '../../util/errors.js';
+import type { Position } from '../formats/format.js';
+import type { Step } from '../formats/loops/sighting.js';
+import { addStep, NO_STEPS, type Steps, underWay } from '../formats/loops/steps.js';
 import { parseFraction } from '../fraction.js';
-import { RANK, type Sighting } from './formats.js';
+
+/** What the admin's patterns have found in a log. */
+export interface Configured {
+  readonly steps: Steps;
+  /** They ran out of time when they were last tried. */
+  readonly isTooSlow?: boolean;
+  /** How many more of the log's changes they sit out. */
+  readonly rests?: number;
+}
 
 /** Processor time for all of the admin's patterns over one log's new lines. */
 const TIME_LIMIT_MS = 100;
@@ -9,6 +21,9 @@ const TIME_LIMIT_MS = 100;
 const SHORT_LIMIT_MS = 5;
 const MANY_OVERRUNS = 4;
 const LATELY_MS = 60_000;
+/** A log with a built-in format is read in every round, and a slow pattern must not cost its time in each. */
+const RESTS = 9;
+const LONGEST_LINE = 2000;
 
 /** Python's `(?P<name>…)` is accepted too. Throws if the pattern is no use. */
 export function compileLogPattern(source: string): RegExp {
@@ -19,17 +34,14 @@ export function compileLogPattern(source: string): RegExp {
   throw new Error('it lacks the named groups');
 }
 
-function sightingOf(patterns: readonly RegExp[], line: string): Sighting | undefined {
-  const text = line.replace(/[\r\n]$/, '');
+function stepIn(patterns: readonly RegExp[], line: string): Step | undefined {
+  if (line.length > LONGEST_LINE) return undefined;
   for (const [index, pattern] of patterns.entries()) {
-    const match = pattern.exec(text);
-    // A line that is still being written may end in half a number.
-    if (!match?.groups || (text === line && /\d$/.test(match[0]) && match.index + match[0].length === text.length))
-      continue;
-    const { done, total, percent } = match.groups;
+    const groups = pattern.exec(line)?.groups;
+    if (!groups) continue;
+    const { done, total, percent } = groups;
     const result = parseFraction(percent === undefined ? `${done}/${total}` : `${percent}%`);
-    if ('problem' in result) continue;
-    return { identity: `configured ${index} ${total}`, rank: RANK.configured, done: 100 * result.fraction, total: 100 };
+    if ('fraction' in result) return { key: crc32(`${index} ${total}`), done: 100 * result.fraction, total: 100 };
   }
   return undefined;
 }
@@ -58,22 +70,41 @@ function runWithin(limitMs: number, task: () => void): boolean {
 }
 
 /**
- * One sighting or none per line. The newest lines are tried first, and older ones as far as the time goes.
- * `too_slow`: it ran out before any sighting, as with a pattern that backtracks without end.
+ * One step or none per line. The newest lines are tried first, and older ones as far as the time goes.
+ * `too_slow`: it ran out before any step, as with a pattern that backtracks without end.
  */
-export function matchConfigured(
-  sources: readonly string[],
-  lines: readonly string[],
-): (Sighting | undefined)[] | 'too_slow' {
-  if (sources.length === 0 || lines.length === 0) return [];
+function matchConfigured(sources: readonly string[], lines: readonly string[]): (Step | undefined)[] | 'too_slow' {
+  if (lines.length === 0) return [];
   const patterns = sources.map(compileLogPattern);
-  const sightings: (Sighting | undefined)[] = lines.map(() => undefined);
+  const steps: (Step | undefined)[] = lines.map(() => undefined);
   let next = lines.length - 1;
   overruns = overruns.filter((time) => performance.now() - time < LATELY_MS).slice(-MANY_OVERRUNS);
   const isDone = runWithin(overruns.length < MANY_OVERRUNS ? TIME_LIMIT_MS : SHORT_LIMIT_MS, () => {
-    for (; next >= 0; next--) sightings[next] = sightingOf(patterns, lines[next] ?? '');
+    for (; next >= 0; next--) steps[next] = stepIn(patterns, lines[next] ?? '');
   });
-  if (isDone || next < 0) return sightings;
+  if (isDone || next < 0) return steps;
   overruns.push(performance.now());
-  return sightings.some((sighting) => sighting !== undefined) ? sightings : 'too_slow';
+  return steps.some((step) => step !== undefined) ? steps : 'too_slow';
+}
+
+/** `draw` is the last line, where that is still being drawn. */
+export function followConfigured(
+  before: Configured | undefined,
+  patterns: readonly string[],
+  lines: readonly string[],
+  draw: string | undefined,
+): Configured | undefined {
+  if (patterns.length === 0) return undefined;
+  // A loop that can no longer be followed would look stalled, so it is forgotten.
+  if (before?.rests) return { steps: NO_STEPS, isTooSlow: true, rests: before.rests - 1 };
+  const matched = matchConfigured(patterns, draw === undefined ? lines : [...lines, draw]);
+  if (matched === 'too_slow') return { steps: NO_STEPS, isTooSlow: true, rests: RESTS };
+  return {
+    steps: matched.reduce((steps: Steps, step) => (step ? addStep(steps, step) : steps), before?.steps ?? NO_STEPS),
+  };
+}
+
+export function configuredPosition(configured: Configured | undefined): (Position & { done: number }) | undefined {
+  const [loop] = configured ? underWay(configured.steps) : [];
+  return loop && { format: 'pattern', done: loop.done, total: loop.total, covers: 'unsure' };
 }

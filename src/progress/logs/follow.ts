@@ -1,156 +1,113 @@
-import { stripVTControlCharacters } from 'node:util';
+import type { Inputs, LogFormat, Position } from '../formats/format.js';
+import { loops } from '../formats/loops/index.js';
 import { PROGRAM_FORMATS } from '../formats/programs/index.js';
-import type { Inputs } from '../formats/programs/program.js';
 import type { Excerpt } from '../sources/source.js';
-import { type Bar, Bars } from './bars.js';
-import { matchConfigured } from './configured.js';
-import { followKeras, type KerasPosition, kerasSighting, RANK, sightingIn } from './formats.js';
-import { afterLastBreak, HEAD_BYTES, linesOf as wholeLinesOf } from './lines.js';
+import { type Configured, configuredPosition, followConfigured } from './configured.js';
+import { afterLastBreak } from './lines.js';
+import { lastEndOfAttempt, type Passage, passagesOf, type ReadLog, stretchesFrom, unfinishedDraw } from './passages.js';
+import { feed, positionOf, type Reader } from './reading.js';
 import { programIn } from './recognise.js';
-
-export { isOwnFileName, recognisesHead } from './recognise.js';
 
 export interface LogContext extends Inputs {
   /** The admin's regular expressions. */
   readonly patterns: readonly string[];
-  /** How long this attempt of the job has run. */
-  readonly runningSeconds?: number;
+  /** Seconds from the start of this attempt of the job to the log's last write, and to now. */
+  readonly age?: { readonly atWrite: number; readonly now: number };
   /** More of this log. */
-  read(start: number, length: number): Buffer | undefined;
+  readonly read: ReadLog;
 }
 
-export interface LogPosition {
-  /** Absent for a position without a total. */
-  readonly fraction?: number;
-  readonly format: string;
-  readonly covers: 'job' | 'unsure';
-  /** Changes when the fraction begins to count something else. */
-  readonly series: number;
-  /** It is on the last line, so the file's time is that of its last advance. */
-  readonly isLatest: boolean;
-  readonly isCeiling?: boolean;
-  /** The log's own word on the whole run, as of this position. */
-  readonly remainingSeconds?: number;
-}
-
-/** What has been made of a log so far. */
+/** What has been made of a log so far. It holds none of the log's text. */
 export interface LogState {
-  /** Where the first line begins that has not been seen whole. */
+  /** Where this attempt's output begins, and where the first line begins that has not been seen whole. */
+  readonly origin: number;
   readonly offset: number;
-  readonly seen: readonly Bar[];
-  readonly dropped: readonly number[];
-  readonly keras?: KerasPosition;
-  readonly program?: { readonly index: number; readonly state: unknown };
-  readonly main?: Bar;
-  /** The main bar is on the last line, so the file's time is that of its last advance. */
-  readonly isLatest?: boolean;
-  /** The log had a bar and is empty now, as just after it was rotated. */
+  /** The last whole line ended in a carriage return, so the next one is drawn over it. */
+  readonly isRedrawing?: boolean;
+  readonly loops: Reader;
+  readonly program?: Reader & { readonly index: number };
+  readonly configured?: Configured;
+  /** Unfinished work, with or without a total. */
+  readonly position?: Position & { readonly done: number };
+  /** The log had a position and is empty now, as just after it was rotated. */
   readonly isEmptied?: boolean;
-  /** The configured patterns ran out of time when they were last tried on this log. */
-  readonly isTooSlow?: boolean;
-  /** How many more of its changes they sit out. */
-  readonly rests?: number;
+  /** It is empty or stops inside a line, as output does that is written a block at a time. */
+  readonly looksBuffered?: boolean;
 }
 
-const LONGEST_LINE = 2000;
-/** A log with a built-in bar is read in every round, and a slow pattern must not cost its time in each. */
-const RESTS = 9;
-const CURSOR_UP = '\u001b[A';
-/** What Slurm writes to standard error when it ends an attempt. */
-const END_OF_ATTEMPT = /\*\*\* JOB \d+ ON \S+ CANCELLED AT /;
+/** Seconds for clocks that differ, and for output that arrives late. */
+const CLOCK_SLACK = 60;
+/** What a job does before its main bar takes at most this many times as long as that. */
+const LONGEST_LEAD = 2;
 
-/** Whole lines that could hold a count, each with its terminator, and an empty one for each other line with text. */
-function linesOf(content: Buffer, skipFirst: boolean): string[] {
-  const lines = content.toString('utf8').match(/[^\r\n]+[\r\n]?|^[\r\n]/g) ?? [];
-  return lines
-    .slice(skipFirst ? 1 : 0)
-    .filter((line) => line.trim() !== '')
-    .map((line) => {
-      // A trailing cursor-up marks an inner bar.
-      if (line.length > LONGEST_LINE || line.includes(CURSOR_UP) || !/\d/.test(line)) return '';
-      return (line.includes('\u001b') ? stripVTControlCharacters(line) : line)
-        .replaceAll('\b', '')
-        .replace(/^\ufeff/, '');
-    });
+/** A bar older than the job is an earlier attempt's. A short one that began late is one turn of a loop, or a side task. */
+function fitsJob(position: Position, before: Position | undefined, age: LogContext['age']): boolean {
+  const { barSeconds, remainingSeconds = Infinity, covers, total } = position;
+  if (barSeconds === undefined || !age) return true;
+  if (barSeconds > age.now + CLOCK_SLACK) return false;
+  if (covers === 'job' || (before?.barSeconds !== undefined && before.total === total)) return true;
+  return age.atWrite - barSeconds - CLOCK_SLACK <= LONGEST_LEAD * (barSeconds + remainingSeconds);
 }
 
-/** Takes in what is new in a log's tail. */
-export function followLog(content: Buffer, excerpt: Excerpt<LogState>, context: LogContext): LogState {
-  const { patterns } = context;
-  const { start, previous, previousSize } = excerpt;
-  const continues = previousSize > 0;
-  // Without a previous state, the earlier bytes are those of an earlier attempt.
-  const offset = continues ? (previous?.offset ?? previousSize) : 0;
-  const lines = linesOf(content.subarray(Math.max(offset - start, 0)), offset < start);
-  const rests = previous?.rests ?? 0;
-  const matched = rests > 0 ? 'too_slow' : matchConfigured(patterns, lines);
-  const configured = typeof matched === 'string' ? undefined : matched;
-  // A bar that can no longer be followed would look stalled.
-  const followed = (previous?.seen ?? []).filter(({ rank }) => configured || rank !== RANK.configured);
+function startOf(format: LogFormat, context: LogContext): Reader {
+  return { state: format.prepare(context) };
+}
 
-  let bars = new Bars(continues ? followed : [], previous?.dropped ?? []);
-  let keras = continues ? previous?.keras : undefined;
-  let lastKey = previous?.isLatest ? previous.main?.key : undefined;
-  for (const [index, line] of lines.entries()) {
-    lastKey = undefined;
-    if (line === '') continue;
-    if (line.includes('CANCELLED') && END_OF_ATTEMPT.test(line)) {
-      [bars, keras] = [new Bars([], []), undefined];
-      continue;
-    }
-    const position = followKeras(keras, line);
-    const sighting =
-      configured?.[index] ?? (position && position !== keras ? kerasSighting(position) : sightingIn(line));
-    keras = position;
-    if (sighting) lastKey = bars.add(sighting);
-  }
-
-  const { seen, dropped, main } = bars;
-  const lastBreak = afterLastBreak(content);
+/** A program may show itself only after it has stated its total, so its format starts again from the log's head. */
+function followProgram(
+  before: LogState['program'],
+  passages: readonly Passage[],
+  fromHead: () => readonly Passage[],
+  context: LogContext,
+): LogState['program'] {
+  const index = before?.index ?? programIn(passages.flatMap(({ lines }) => lines));
+  const format = PROGRAM_FORMATS[index ?? -1];
+  if (index === undefined || !format) return undefined;
   return {
-    offset: Math.max(offset, lastBreak > 0 ? start + lastBreak : 0),
-    seen,
-    dropped,
-    keras,
-    program: followProgram(continues ? previous?.program : undefined, content, start, offset, context),
-    main,
-    isLatest: main && main.key === lastKey,
-    isEmptied: (content.length === 0 && (previous?.main !== undefined || previous?.isEmptied)) || undefined,
-    isTooSlow: matched === 'too_slow' || undefined,
-    rests: matched === 'too_slow' && main ? (rests || RESTS + 1) - 1 : undefined,
+    index,
+    ...(before ? feed(format, before, passages, false) : feed(format, startOf(format, context), fromHead(), true)),
   };
 }
 
-function followProgram(
-  before: LogState['program'],
-  content: Buffer,
-  start: number,
-  offset: number,
-  context: LogContext,
-): LogState['program'] {
-  const lines = wholeLinesOf(content.subarray(Math.max(offset - start, 0))).slice(offset < start ? 1 : 0);
-  const from = Math.max(offset, start);
-  const head = (): string[] =>
-    from > 0 ? wholeLinesOf(context.read(0, Math.min(from, HEAD_BYTES)) ?? Buffer.alloc(0)) : [];
-  const index = before?.index ?? programIn(offset === 0 ? [...head(), ...lines] : lines);
-  const format = PROGRAM_FORMATS[index ?? -1];
-  if (index === undefined || !format) return undefined;
-  let state = before ? before.state : head().reduce(format.line, format.prepare(context));
-  if (offset < start || (!before && from > HEAD_BYTES)) state = format.afterGap(state);
-  return { index, state: lines.reduce(format.line, state) };
+/** The admin's patterns, else the program's own format. Counters beside a program are its inner ones, but a bar may be around it. */
+function bestPosition(state: LogState, draw: string | undefined): LogState['position'] {
+  const format = PROGRAM_FORMATS[state.program?.index ?? -1];
+  const isUnfinished = (position: LogState['position']): boolean =>
+    position !== undefined && position.done < (position.total ?? Infinity);
+  const own = format && state.program && positionOf(format, state.program, draw);
+  const loop = positionOf(loops, state.loops, draw);
+  const isOutside = !format || loop?.barSeconds !== undefined;
+  const found = [configuredPosition(state.configured), own, isOutside ? loop : undefined].filter(isUnfinished);
+  return found.find((position) => position?.total !== undefined && position !== loop) ?? found[0];
 }
 
-/** What the log says of the job's progress. */
-export function positionOf(
-  { program, main, isLatest = false }: LogState,
-  totalFromComment?: number,
-): LogPosition | undefined {
-  const format = PROGRAM_FORMATS[program?.index ?? -1];
-  const position = main?.rank === RANK.configured ? undefined : format?.read(program?.state);
-  if (format && position) {
-    const { done, total = totalFromComment, covers, isCeiling, remainingSeconds } = position;
-    const fraction = total && done <= total ? done / total : undefined;
-    return { fraction, format: format.name, covers, series: total ?? 0, isLatest: false, isCeiling, remainingSeconds };
-  }
-  return main && { fraction: main.done / main.total, format: 'counter', covers: 'unsure', series: main.key, isLatest };
+/** Takes in what is new in a log. `content` is its tail. */
+export function followLog(content: Buffer, excerpt: Excerpt<LogState>, context: LogContext): LogState {
+  const { start, previous, previousSize } = excerpt;
+  const tail = { start, bytes: content };
+  let before = previousSize > 0 ? previous : undefined;
+  // Bytes that were there without having been followed are an earlier attempt's.
+  let origin = before?.origin ?? previousSize;
+  let stretches = stretchesFrom(before?.offset ?? origin, origin, tail, context.read);
+  const end = lastEndOfAttempt(stretches);
+  if (end !== undefined) [before, origin, stretches] = [undefined, end, stretchesFrom(end, end, tail, context.read)];
+
+  const passages = passagesOf(stretches);
+  const fromHead = (): Passage[] => (before ? passagesOf(stretchesFrom(origin, origin, tail, context.read)) : passages);
+  const lastBreak = afterLastBreak(content);
+  const offset = Math.max(before?.offset ?? origin, lastBreak > 0 ? start + lastBreak : 0);
+  const isRedrawing = lastBreak > 0 ? content[lastBreak - 1] === 0x0d : before?.isRedrawing;
+  const draw = offset >= start ? unfinishedDraw(content.subarray(offset - start), isRedrawing === true) : undefined;
+  const state: LogState = {
+    origin,
+    offset,
+    isRedrawing: isRedrawing || undefined,
+    loops: feed(loops, before?.loops ?? startOf(loops, context), passages, !before),
+    program: followProgram(before?.program, passages, fromHead, context),
+    configured: followConfigured(before?.configured, context.patterns, passages.at(-1)?.raw ?? [], draw),
+    isEmptied: (content.length === 0 && (previous?.position?.total !== undefined || previous?.isEmptied)) || undefined,
+    looksBuffered: start + content.length === 0 || (lastBreak < content.length && draw === undefined) || undefined,
+  };
+  const position = bestPosition(state, draw);
+  return position && fitsJob(position, before?.position, context.age) ? { ...state, position } : state;
 }

@@ -5,8 +5,16 @@ const NUMBER = String.raw`[+-]?[.,]?\d+(?:[.,_']\d+)*(?:e[+-]?\d+)?`;
 const KEY = /(?<![\w.-])progress ?= ?["']?/i;
 const VALUE = new RegExp(String.raw`^${NUMBER}(?: ?%|(?: ?/ ?| of )${NUMBER})?(?![\w/%]|[.,]\d)`, 'i');
 
+const TOTAL =
+  /(?<![\w.-])total ?= ?["']?(\d{1,3}(?:[,_]\d{3}){1,4}|\d{1,15}(?:\.\d{1,9})?(?:e\+?\d\d?)?)(?![\w%]|[.,]\d)/i;
+
+/** `total=50` in the comment completes a log that has a position but no total. */
+export function totalIn(comment: string): number | undefined {
+  return Number(TOTAL.exec(comment)?.[1]?.replace(/[,_]/g, '')) || undefined;
+}
+
 export function mentionsProgress(comment: string): boolean {
-  return KEY.test(comment);
+  return comment !== '' && (KEY.test(comment) || TOTAL.test(comment));
 }
 
 /** `progress=0.42` anywhere in the job's comment. It needs no shared file system. */

@@ -6,7 +6,12 @@ import type { Bytes } from '../../util/text.js';
 import type { ParsedFraction } from '../fraction.js';
 
 /** The part of a job that the reader process gets. */
-export type JobRef = PatternJob & Pick<Job, 'uid' | 'gid' | 'startTime' | 'comment' | 'stdOut' | 'stdErr'>;
+export interface JobRef extends PatternJob, Pick<Job, 'uid' | 'gid' | 'startTime' | 'comment' | 'stdOut' | 'stdErr'> {
+  readonly directory: Sharing;
+}
+
+/** Whether its owner's other jobs have run in a job's working directory meanwhile: none, a few, or too many to search it for each. */
+export type Sharing = 'own' | 'shared' | 'crowded';
 
 export interface SourceSettings {
   readonly enabled: readonly SourceName[];
@@ -23,6 +28,8 @@ export interface Excerpt<T> {
   readonly previous: T | undefined;
   /** The file's size at the last look; 0 unless it is the same file, and has grown since. */
   readonly previousSize: number;
+  /** Unix time of its last change. */
+  readonly writtenAt: number;
 }
 
 export interface FileSpec<T> {

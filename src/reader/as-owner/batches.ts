@@ -72,7 +72,7 @@ export class BatchReader {
     return { done, changes, slowMounts: [...this.#fs.slowMounts] };
   }
 
-  #learn({ slot, job, checkpoint, comment }: BatchItem): void {
+  #learn({ slot, job, checkpoint, changed }: BatchItem): void {
     if (job) {
       const cache = fromCheckpoint(checkpoint);
       this.#jobs.set(slot, {
@@ -84,8 +84,8 @@ export class BatchReader {
         reading: undefined,
       });
     }
-    const known = comment === undefined ? undefined : this.#jobs.get(slot);
-    if (known && comment !== undefined) known.job = { ...known.job, comment };
+    const known = changed && this.#jobs.get(slot);
+    if (known) known.job = { ...known.job, ...changed };
   }
 
   #readJob(slot: number, known: KnownJob, probe: boolean, { avoid }: Batch): Change | undefined {

@@ -244,7 +244,12 @@ export class GuardedFiles implements JobFiles {
       return { start: first, length: opened.size - first };
     });
     const previous = known && 'value' in known.result ? (known.result.value as T) : undefined;
-    const value = spec.parse(bytes, { start, previous, previousSize: sizeBefore(known, stats) });
+    const value = spec.parse(bytes, {
+      start,
+      previous,
+      previousSize: sizeBefore(known, stats),
+      writtenAt: stats.mtimeMs / 1000,
+    });
     const result = { value, writtenAt: this.#isBeforeStart(stats, spec) ? undefined : stats.mtimeMs / 1000 };
     if (spec.part !== 'new') return { stamp: stampOf(stats), result };
     const lastBreak = Math.max(bytes.lastIndexOf(0x0a), bytes.lastIndexOf(0x0d));

@@ -1,5 +1,5 @@
-import { defineProgram } from './program.js';
-import { etaRule } from './rules.js';
+import { defineProgram } from '../format.js';
+import { etaRule } from '../rules.js';
 
 interface State {
   iterations?: number;

@@ -1,4 +1,4 @@
-import { defineProgram, onlyOne, sum } from './program.js';
+import { defineProgram, onlyOne, sum } from '../format.js';
 
 interface State {
   /** The events of each `/run/beamOn` in the macro. */

@@ -1,3 +1,4 @@
+import type { LogFormat } from '../format.js';
 import { amber } from './amber.js';
 import { cp2k } from './cp2k.js';
 import { detectron2 } from './detectron2.js';
@@ -5,7 +6,10 @@ import { detr } from './detr.js';
 import { fairseq } from './fairseq.js';
 import { geant4 } from './geant4.js';
 import { gromacs } from './gromacs.js';
+import { keras } from './keras.js';
 import { lammps } from './lammps.js';
+import { lightning } from './lightning.js';
+import { megatron } from './megatron.js';
 import { namd } from './namd.js';
 import { nanogpt } from './nanogpt.js';
 import { nemo } from './nemo.js';
@@ -14,8 +18,8 @@ import { openfoam } from './openfoam.js';
 import { openmc } from './openmc.js';
 import { openmm } from './openmm.js';
 import { mmdetection, mmengine } from './openmmlab.js';
-import type { ProgramFormat } from './program.js';
 import { quantumEspresso } from './quantum-espresso.js';
+import { snakemake } from './snakemake.js';
 import { stan } from './stan.js';
 import { stylegan } from './stylegan.js';
 import { timm } from './timm.js';
@@ -24,7 +28,7 @@ import { vasp } from './vasp.js';
 import { wrf } from './wrf.js';
 import { yolo } from './yolo.js';
 
-export const PROGRAM_FORMATS: readonly ProgramFormat[] = [
+export const PROGRAM_FORMATS: readonly LogFormat[] = [
   amber,
   cp2k,
   detectron2,
@@ -32,7 +36,10 @@ export const PROGRAM_FORMATS: readonly ProgramFormat[] = [
   fairseq,
   geant4,
   gromacs,
+  keras,
   lammps,
+  lightning,
+  megatron,
   namd,
   nanogpt,
   nemo,
@@ -43,6 +50,7 @@ export const PROGRAM_FORMATS: readonly ProgramFormat[] = [
   mmdetection,
   mmengine,
   quantumEspresso,
+  snakemake,
   stan,
   stylegan,
   timm,

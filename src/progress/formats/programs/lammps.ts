@@ -1,5 +1,5 @@
+import { defineProgram, onlyOne, sum } from '../format.js';
 import { type Plan, planOf } from './lammps-script.js';
-import { defineProgram, onlyOne, sum } from './program.js';
 
 interface State {
   plan?: Plan;

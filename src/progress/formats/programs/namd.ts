@@ -1,4 +1,4 @@
-import { defineProgram } from './program.js';
+import { defineProgram } from '../format.js';
 
 interface State {
   /** `NUMBER OF STEPS` is really the last step, and 0 where a script's `run` command gives the length. */

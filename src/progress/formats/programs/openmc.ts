@@ -1,5 +1,5 @@
-import { defineProgram } from './program.js';
-import { numberIn } from './rules.js';
+import { defineProgram } from '../format.js';
+import { numberIn } from '../rules.js';
 
 interface State {
   batches?: number;

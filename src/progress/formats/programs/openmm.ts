@@ -1,5 +1,5 @@
-import { defineProgram } from './program.js';
-import { toSeconds } from './rules.js';
+import { defineProgram } from '../format.js';
+import { toSeconds } from '../rules.js';
 
 interface State {
   runs?: number;

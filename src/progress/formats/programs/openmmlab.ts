@@ -1,5 +1,5 @@
-import { defineProgram, type Position } from './program.js';
-import { etaRule, type Rule } from './rules.js';
+import { defineProgram, type Position } from '../format.js';
+import { etaRule, type Rule } from '../rules.js';
 
 interface State {
   epochs?: number;

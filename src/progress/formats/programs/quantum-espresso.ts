@@ -1,4 +1,4 @@
-import { defineProgram } from './program.js';
+import { defineProgram } from '../format.js';
 
 interface State {
   steps?: number;

@@ -1,9 +1,8 @@
-import { defineProgram, sum } from './program.js';
+import { defineProgram, sum } from '../format.js';
 
 interface State {
-  /** How many there are, and how many run at once, as CmdStanR announces. */
+  /** How many there are, as CmdStanR announces. */
   chains?: number;
-  atOnce?: number;
   /** By chain. */
   iterations?: readonly number[];
   total?: number;
@@ -21,17 +20,13 @@ function atIteration(state: State, chain: number, iteration: number): State {
   return { ...state, iterations, isRepeated: state.isRepeated || iteration < (before[chain - 1] ?? 0) };
 }
 
-/** RStan, CmdStanR and CmdStan. A fit ends with its slowest chain. */
+/** RStan, CmdStanR and CmdStan. Chains drift apart, so the position is their mean. */
 export const stan = defineProgram<State>({
   name: 'stan',
   recognises:
     /^SAMPLING FOR MODEL '|^Running MCMC with \d|Iteration: {1,9}\d{1,9} \/ \d{1,9} \[ {0,2}\d{1,3}%\] {1,2}\(/,
   rules: [
-    [
-      /^Running MCMC with (\d{1,3}) (?:parallel )?chains?(?:, at most (\d{1,3}))?/,
-      (state, chains, atOnce) => ({ ...state, chains, atOnce: atOnce || chains }),
-    ],
-    [/^Running MCMC with (\d{1,3}) sequential/, (state, chains) => ({ ...state, chains, atOnce: 1 })],
+    [/^Running MCMC with (\d{1,3}) /, (state, chains) => ({ ...state, chains })],
     [/^Running MCMC with /, (state) => ({ ...state, isRepeated: state.total !== undefined })],
     [
       /^SAMPLING FOR MODEL .{1,300} NOW \(CHAIN (\d{1,3})\)/,
@@ -49,9 +44,8 @@ export const stan = defineProgram<State>({
       },
     ],
   ],
-  position({ chains, atOnce, iterations = [], total, isRepeated }) {
+  position({ iterations = [], chains, total, isRepeated }) {
     if (isRepeated || total === undefined || (chains === undefined && iterations.length < 2)) return undefined;
-    if (chains && atOnce && atOnce < chains) return { done: sum(iterations), total: total * chains, covers: 'unsure' };
-    return { done: iterations.length < (chains ?? 0) ? 0 : Math.min(...iterations), total, covers: 'unsure' };
+    return { done: sum(iterations) / (chains ?? iterations.length), total, covers: 'unsure' };
   },
 });

@@ -1,5 +1,5 @@
-import { defineProgram, sum } from './program.js';
-import { numberIn } from './rules.js';
+import { defineProgram, sum } from '../format.js';
+import { numberIn } from '../rules.js';
 
 /** Model time, in seconds. */
 interface State {

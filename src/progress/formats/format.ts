@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Coverage } from '../../model/progress.js';
 import { applyRules, type Rule } from './rules.js';
 
 /** A program's standard input files in the working directory. */
@@ -12,13 +13,19 @@ export interface Inputs {
 export interface Position {
   readonly done: number | undefined;
   readonly total: number | undefined;
-  readonly covers: 'job' | 'unsure';
+  readonly covers: Coverage;
+  /** The `format` label, where it is not the format's name. */
+  readonly format?: string;
+  /** What `done` counts, for telling the owner which total to state. By default the program's steps. */
+  readonly unit?: 'epochs';
   /** Runs often converge before the total. */
   readonly isCeiling?: boolean;
   /** The program's own clock, since `done` was 0. */
   readonly elapsedSeconds?: number;
   /** The program's own estimate for the whole run. */
   readonly remainingSeconds?: number;
+  /** How long the bar that shows it has been running. */
+  readonly barSeconds?: number;
 }
 
 /** Every field of `State` is optional, since any line may be the first that is seen. */
@@ -29,6 +36,8 @@ export interface Program<State> {
   /** The names of the logs that it writes in the working directory. */
   readonly ownFiles?: RegExp;
   readonly rules: readonly Rule<State>[];
+  /** For what rules of numbers cannot express. */
+  otherLine?(state: State, line: string): State;
   /** What its input files say. */
   inputs?(files: Inputs): State;
   /** What still holds after lines went by unread. By default everything does. */
@@ -36,8 +45,11 @@ export interface Program<State> {
   position(state: State): Position | undefined;
 }
 
-/** A program's log as its reader uses it: the head and then the tail go through `line`, each whole line once. */
-export interface ProgramFormat<State = unknown> {
+/**
+ * One way in which logs show progress. The head and then the tail go through `line`, each whole line once and without
+ * its prefix. `State` must survive JSON, stay small, and hold none of the log's text.
+ */
+export interface LogFormat<State = unknown> {
   readonly name: string;
   readonly recognises: RegExp;
   readonly ownFiles?: RegExp;
@@ -50,23 +62,24 @@ export interface ProgramFormat<State = unknown> {
   read(state: State): (Position & { readonly done: number }) | undefined;
 }
 
-export function defineProgram<State extends object>(program: Program<Partial<State>>): ProgramFormat<Partial<State>> {
+export function defineProgram<State extends object>(program: Program<Partial<State>>): LogFormat<Partial<State>> {
   const { name, recognises, ownFiles, rules } = program;
   return {
     name,
     recognises,
     ownFiles,
     prepare: (files) => program.inputs?.(files) ?? {},
-    line: (state, line) => applyRules(rules, state, line),
+    line: (state, line) => applyRules(rules, program.otherLine?.(state, line) ?? state, line),
     afterGap: (state) => program.afterGap?.(state) ?? state,
-    read(state) {
-      const position = program.position(state);
-      if (position?.done === undefined || !(position.done >= 0)) return undefined;
-      const { done, total } = position;
-      // A position past the total shows that the total is another run's.
-      return total === undefined || (total > 0 && done <= total) ? { ...position, done } : undefined;
-    },
+    read: (state) => withinTotal(program.position(state)),
   };
+}
+
+/** A position past the total shows that the total is another run's. */
+export function withinTotal(position: Position | undefined): (Position & { readonly done: number }) | undefined {
+  if (position?.done === undefined || !(position.done >= 0)) return undefined;
+  const { done, total } = position;
+  return total === undefined || (total > 0 && done <= total) ? { ...position, done } : undefined;
 }
 
 export function sum(values: readonly number[]): number {

@@ -1,0 +1,58 @@
+import type { Count, Step } from './sighting.js';
+
+/** A loop whose turns hold other loops: over epochs, or over folds. */
+export interface Level extends Count {
+  /** The lowest number so far. */
+  readonly first: number;
+  readonly hasAdvanced?: boolean;
+  /** It has started over, so the job holds several of it. */
+  readonly isRepeated?: boolean;
+  /** Turns that are known to have ended since `number` began, and the share of the one under way. */
+  readonly ended: number;
+  readonly share: number;
+  /** The length of the loop within. */
+  readonly steps?: number;
+}
+
+function startsOver(level: Level, { number, total }: Count): boolean {
+  if (total !== undefined && level.total !== undefined && total !== level.total) return true;
+  return number < level.number && number <= Math.max(level.first, 1) && level.first <= 1 && level.number - number > 1;
+}
+
+/** `isSummary` says that the turn has ended; otherwise the line was printed at its start, or during it. */
+export function atTurn(level: Level | undefined, count: Count, isSummary: boolean): Level {
+  const turn = { ended: isSummary ? 1 : 0, share: 0 };
+  // A line without the total is another's remark, and may count in another way.
+  if (level?.total !== undefined && count.total === undefined) return level;
+  if (!level || (!level.hasAdvanced && (count.number < level.number || count.total !== level.total))) {
+    return { ...count, ...turn, first: count.number, isRepeated: level?.isRepeated };
+  }
+  if (startsOver(level, count)) return { ...count, ...turn, first: count.number, isRepeated: true };
+  if (count.number === level.number) return isSummary && level.ended === 0 ? { ...level, ...turn } : level;
+  // One behind is a slower rank, or a late summary.
+  if (count.number === level.number - 1) return level;
+  return { ...level, ...count, ...turn, first: Math.min(level.first, count.number), hasAdvanced: true };
+}
+
+/** `namesTurn` says that the step's own line had the turn's number. Shorter loops, such as validation, are passed over. */
+export function atStep(level: Level, { done, total }: Pick<Step, 'done' | 'total'>, namesTurn: boolean): Level {
+  if (!total || total < (level.steps ?? 0) * (namesTurn ? 0.9 : 1) || done > total) return level;
+  const share = done / total;
+  if (namesTurn) return level.ended > 0 && share === 1 ? level : { ...level, steps: total, ended: 0, share };
+  // A bar is drawn once more as it closes.
+  if (level.ended > 0 && level.share === 0 && share === 1) return level;
+  // The line that opened the next turn is still in a buffer, or went by unread.
+  const hasWrapped = total === level.steps && share < level.share / 2;
+  return { ...level, steps: total, ended: level.ended + (hasWrapped ? 1 : 0), share };
+}
+
+/** Turns done, and their number. Who counts from 0 often prints the last number for the total, as in `0/29`. */
+export function turnsOf(level: Level, stated?: number): { done: number; total: number | undefined } {
+  const { number, total, first, ended, share } = level;
+  const isLastNumber = total !== undefined && (stated === total + 1 || (stated !== total && total % 5 === 4));
+  const isFromZero = first === 0 || (first > 1 && isLastNumber && total % 10 === 9);
+  return {
+    done: number - (isFromZero ? 0 : 1) + ended + share,
+    total: total === undefined ? stated : total + (isFromZero && isLastNumber ? 1 : 0),
+  };
+}

@@ -1,0 +1,99 @@
+import { type LogFormat, type Position, withinTotal } from '../format.js';
+import { atStep, atTurn, type Level, turnsOf } from './epochs.js';
+import { type Stated, withSettings } from './settings.js';
+import { type Sighting, sightingIn } from './sighting.js';
+import { addStep, type Loop, markSince, NO_STEPS, remainingOf, type Steps, underWay, withoutFailed } from './steps.js';
+
+interface State {
+  readonly stated: Stated;
+  readonly run?: Level;
+  readonly epoch?: Level;
+  readonly steps: Steps;
+  /** An exception has been printed since the last epoch's line. */
+  readonly hasFailed?: boolean;
+}
+
+/** Hugging Face's Trainer prints this beside a bar over all its epochs. */
+const TRAINER_LINE = /\{'loss': .{1,400}'epoch': '?\d/;
+/** One test for what nearly every line of a silent log lacks. */
+const MAY_MATTER = /\d ?\/ {0,12}\d| of \d|\dit \[|epoch|step|iter|batch|episode|event|early.?stop|^Traceback \(most/i;
+
+function withSighting(state: State, { run, epoch, step, isSummary }: Sighting): State {
+  let next = state;
+  if (run) {
+    const level = atTurn(state.run, run, isSummary && !epoch);
+    const isNewTurn = level.number !== state.run?.number;
+    next = isNewTurn ? { stated: state.stated, run: level, steps: NO_STEPS } : { ...state, run: level };
+  }
+  if (epoch) {
+    // After an exception, a lower number is a new attempt and not one of several runs.
+    const before = next.hasFailed && epoch.number < (next.epoch?.number ?? 0) ? undefined : next.epoch;
+    const count = step ? { number: epoch.number, total: epoch.total } : epoch;
+    next = { ...next, epoch: atTurn(before, count, isSummary), hasFailed: undefined };
+  }
+  if (!step) return { ...next, steps: withoutFailed(next.steps) };
+  const level = next.epoch && atStep(next.epoch, step, epoch?.number === next.epoch.number);
+  return { ...next, epoch: level, steps: addStep(next.steps, step, level?.number) };
+}
+
+function positionOfLoop(loop: Loop, { steps }: Stated): Position {
+  const isBar = loop.seconds !== undefined;
+  const isWhole = loop.spansEpochs || (steps !== undefined && (loop.total ?? steps) === steps);
+  return {
+    format: isBar ? 'tqdm' : undefined,
+    done: loop.done,
+    total: loop.total ?? steps,
+    covers: isWhole ? 'job' : 'unsure',
+    remainingSeconds: remainingOf(loop),
+    barSeconds: loop.seconds,
+  };
+}
+
+/** Within one run: a loop that counts through all epochs, else the epochs, else the likeliest loop. */
+function positionInRun({ stated, epoch, steps }: State): Position | undefined {
+  const loops = underWay(steps);
+  const spanning = loops.find(
+    ({ spansEpochs, total }) => total !== undefined && (spansEpochs || total === stated.steps),
+  );
+  if (spanning && !epoch?.isRepeated) return positionOfLoop(spanning, stated);
+  if (!epoch || (epoch.isDoubtful && !epoch.hasAdvanced)) return loops[0] && positionOfLoop(loops[0], stated);
+  if (epoch.isRepeated) return undefined;
+  const turns = turnsOf(epoch, stated.epochs);
+  const bare = loops.find(({ total }) => total === undefined);
+  if (turns.total === undefined && bare && stated.steps) return positionOfLoop(bare, stated);
+  return { ...turns, unit: 'epochs', covers: 'job' };
+}
+
+function positionOf(state: State): Position | undefined {
+  const inner = positionInRun(state);
+  const { run } = state;
+  if (!run) return inner && { ...inner, isCeiling: state.stated.stopsEarly };
+  if (run.isRepeated) return undefined;
+  const share = run.ended === 0 && inner?.total ? Math.min((inner.done ?? 0) / inner.total, 1) : 0;
+  return { ...turnsOf({ ...run, share }), covers: 'job' };
+}
+
+/** What people write themselves: tqdm bars, and counters of folds, epochs and steps, each folded into the one around it. */
+export const loops: LogFormat<State> = {
+  name: 'counter',
+  recognises: MAY_MATTER,
+  prepare: () => ({ stated: {}, steps: NO_STEPS }),
+  line(state, line) {
+    if (!MAY_MATTER.test(line)) return state;
+    if (line.startsWith('Traceback (most'))
+      return { ...state, steps: markSince(state.steps, 'failure'), hasFailed: true };
+    if (TRAINER_LINE.test(line)) {
+      const bar = underWay(state.steps).find(({ seconds }) => seconds !== undefined);
+      const all = state.steps.loops.map((loop) => (loop === bar ? { ...loop, spansEpochs: true } : loop));
+      return bar && !bar.spansEpochs ? { ...state, steps: { ...state.steps, loops: all } } : state;
+    }
+    const sighting = sightingIn(line);
+    // On a line of the loop itself, `total steps: 300` is a running count.
+    const stated =
+      sighting?.step || sighting?.epoch?.isDoubtful === false ? state.stated : withSettings(state.stated, line);
+    const next = stated === state.stated ? state : { ...state, stated };
+    return sighting ? withSighting(next, sighting) : next;
+  },
+  afterGap: (state) => ({ ...state, steps: markSince(state.steps, 'gap') }),
+  read: (state) => withinTotal(positionOf(state)),
+};

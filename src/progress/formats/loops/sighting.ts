@@ -1,0 +1,143 @@
+import { crc32 } from 'node:zlib';
+
+/** `epoch 3`, or `epoch 3/10`. */
+export interface Count {
+  readonly number: number;
+  readonly total?: number;
+  /** It may be a setting, as `epoch=50` is. */
+  readonly isDoubtful?: boolean;
+}
+
+/** The innermost counter of a line, or its bar. */
+export interface Step {
+  /** The same for every line of one loop. */
+  readonly key: number;
+  readonly done: number;
+  readonly total?: number;
+  /** A bar's own clock, and its estimate. */
+  readonly seconds?: number;
+  readonly remaining?: number;
+  /** It is known to count through all epochs. */
+  readonly spansEpochs?: boolean;
+}
+
+/** What one line says of the loops that a job is in, from the outermost. */
+export interface Sighting {
+  readonly run?: Count;
+  readonly epoch?: Count;
+  readonly step?: Step;
+  /** It has results, so it was printed after the work that it names. */
+  readonly isSummary: boolean;
+}
+
+/** Names of loops that train or simulate once in each turn, of loops over the data, and of all others. */
+const RUN_WORDS = 'fold|trial|replicate|repetition';
+const EPOCH_WORDS = 'epoch|ep';
+const STEP_WORDS =
+  'step|timestep|iter|iteration|itr|batch|minibatch|update|event|frame|episode|generation|round|cycle|sample|simulation|file|image|progress|processed|processing';
+/** Only these count without a total on their line. */
+const BARE_WORD = /^(?:epoch|step|timestep|iter|iteration|batch|episode|event)$/;
+const [RUN_WORD, EPOCH_WORD] = [new RegExp(`^(?:${RUN_WORDS})$`), new RegExp(`^(?:${EPOCH_WORDS})$`)];
+
+const NUMBER = String.raw`(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})`;
+const COUNTER = new RegExp(
+  String.raw`(?:\b|(?<=\bglobal_|\btrain_))(${RUN_WORDS}|${EPOCH_WORDS}|${STEP_WORDS})(s?)(['"]?[ \t:=#[(]{1,14})${NUMBER}` +
+    String.raw`(?:\]? {0,3}(?:/|of|out of) {0,12}\[?${NUMBER})?(?![\d/%a-z]|[.:,]\d| ?%)`,
+  'gi',
+);
+const BRACKETS = /\[ {0,12}(\d{1,15}) ?\/ {0,12}(\d{1,15})(?:\]| \()/g;
+const SCALED = String.raw`(\d{1,15}(?:\.\d{1,20})?)([kMGTP]?)`;
+const CLOCK = String.raw`[\d:]{5,12}`;
+const BAR = new RegExp(String.raw`\d%(?:\|[^|]{0,600}\|)? {1,9}${SCALED}/${SCALED} \[(${CLOCK})<(${CLOCK})?`);
+const BAR_WITHOUT_TOTAL = new RegExp(String.raw`(?<![\d.])${SCALED}it \[(${CLOCK}), `);
+
+/** What a job does before, after or beside its work. */
+const SIDE_WORK =
+  /load(?:ing|ed)?\b|fetch|resolv|extracting data|^\W{0,9}(?:map|filter)\b|generating \S{1,40} split|tokeniz|cach(?:e|ing)|saving|writing model|capturing|warm.?up|sanity|valid(?:at|\b)|\bval\b|\beval|\btest(?:ing)?\b|prepar|preprocess|scanning|parsing|reading|initiali|compil|building|unpack|\.(?:bin|safetensors|pth?|ckpt|json|gz|zip|tar|parquet|gguf)\b/i;
+/** An epoch that is spoken of, and is not the current one. */
+const OTHER_EPOCH =
+  /\b(?:best|resum|restor|load|warm|until|every|after|per|next|last|previous|start)[\w ]{0,24}\W{0,3}$/i;
+/** Ninja counts what it compiles as `[3/45]`. */
+const BUILD_STEP = /^ {0,3}(?:Building|Linking|Generating|Compiling|\S{0,200}(?:c\+\+|g\+\+|cc) )/;
+const RESULT = /loss|acc|done|finish|complete|took|(?<!(?:lr|rate)\W{1,4}[\d.]{0,9})\d\.\d/i;
+/** A download that takes longer than this may well be the job. */
+const LONGEST_DOWNLOAD = 1800;
+
+function toCount(digits: string | undefined): number | undefined {
+  return digits === undefined ? undefined : Number(digits.replaceAll(',', ''));
+}
+
+function scaled(digits = '', unit = ''): number {
+  return Number(digits) * 1000 ** (unit ? 'kMGTP'.indexOf(unit) + 1 : 0);
+}
+
+function secondsOf(clock: string | undefined): number | undefined {
+  return clock?.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+}
+
+/** Named counters, and nameless ones in brackets. */
+function countersIn(text: string): Sighting | undefined {
+  let [run, epoch, step]: [Count?, Count?, Step?] = [];
+  let [end, hasSideStep] = [0, false];
+  const addStep = (name: string, at: number, done: number, total: number | undefined): void => {
+    hasSideStep ||= SIDE_WORK.test(text.slice(0, at));
+    if (!hasSideStep && step?.total === undefined) step = { key: crc32(`${name} ${total === undefined}`), done, total };
+  };
+
+  for (const match of text.matchAll(COUNTER)) {
+    const [whole, name = '', plural, between = ''] = match;
+    const [word, number = 0, total] = [name.toLowerCase(), toCount(match[4]), toCount(match[5])];
+    if (total === undefined ? plural || !BARE_WORD.test(word) : total === 0 || number > total) continue;
+    if (RUN_WORD.test(word)) run ??= { number, total };
+    else if (!EPOCH_WORD.test(word)) addStep(word, match.index, number, total);
+    else if (total !== undefined || !OTHER_EPOCH.test(text.slice(Math.max(match.index - 40, 0), match.index))) {
+      epoch ??= { number, total, isDoubtful: total === undefined && name === word && /[=:]/.test(between) };
+    }
+    end = match.index + whole.length;
+  }
+
+  const brackets = text.includes('[', end) ? [...text.slice(end).matchAll(BRACKETS)] : [];
+  const [first, second] = brackets.map((match) => ({
+    at: end + match.index,
+    number: Number(match[1]),
+    total: Number(match[2]),
+  }));
+  const opensLine = first !== undefined && /^\W{0,12}$/.test(text.slice(0, first.at));
+  if (first && first.number <= first.total && (epoch || opensLine)) {
+    if (!epoch && second) epoch = { number: first.number, total: first.total };
+    const inner = opensLine && second ? second : first;
+    const rest = text.slice(text.indexOf(']', inner.at) + 1);
+    if (epoch || !BUILD_STEP.test(rest)) addStep('[]', inner.at, inner.number, inner.total);
+  }
+  if (!run && !epoch && !step) return undefined;
+  return { run, epoch, step, isSummary: !step && !hasSideStep && RESULT.test(text.slice(end)) };
+}
+
+/** tqdm, whose label may name the epoch. Its counts are used, since 996/1000 shows as 100%. */
+function barIn(line: string): Sighting | undefined {
+  const match = BAR.exec(line);
+  const open = match ? null : BAR_WITHOUT_TOTAL.exec(line);
+  const found = match ?? open;
+  if (!found) return undefined;
+  const label = line.slice(0, found.index).replace(/\d{0,2}$/, '');
+  const { run, epoch } = countersIn(`${label} `) ?? {};
+  const total = match ? scaled(match[3], match[4]) : undefined;
+  const seconds = secondsOf(match?.[5] ?? open?.[3]) ?? 0;
+  const rate = line.slice(found.index + found[0].length, found.index + found[0].length + 40);
+  const isDownload = /\d[kMGT]?i?B\/s/.test(rate) && seconds < LONGEST_DOWNLOAD;
+  if (isDownload || rate.includes(' examples/s') || SIDE_WORK.test(label)) return { run, epoch, isSummary: false };
+  // A label often carries the current loss or file, so only its first word identifies the bar.
+  const key = crc32(`tqdm ${/[A-Za-z]+/.exec(label)?.[0] ?? ''} ${total}`);
+  const spansEpochs = epoch ? epoch.total !== undefined && epoch.total === total : /\bepochs?\b/i.test(label);
+  const step = { key, done: scaled(found[1], found[2]), total, seconds, remaining: secondsOf(match?.[6]), spansEpochs };
+  return { run, epoch, step, isSummary: false };
+}
+
+/** tqdm moves the cursor up again after it has drawn a bar within another. */
+export const CURSOR_UP = '\u001b[A';
+const LONGEST_LINE = 2000;
+
+export function sightingIn(line: string): Sighting | undefined {
+  if (line.length > LONGEST_LINE || line.includes(CURSOR_UP)) return undefined;
+  return (/ \[\d\d?:\d\d/.test(line) ? barIn(line) : undefined) ?? countersIn(line);
+}

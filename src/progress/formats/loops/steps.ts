@@ -1,0 +1,132 @@
+import type { Step } from './sighting.js';
+
+/** A bar or counter that is being followed. */
+export interface Loop extends Step {
+  /** Its first value above 0, with a bar's clock then. */
+  readonly first?: readonly [done: number, seconds: number];
+  /** The epoch in which it was last seen. */
+  readonly epoch?: number;
+  /** The clock of the longest bar that had finished before it began. */
+  readonly follows: number;
+  /** A small fall that has been seen once. */
+  readonly dip?: number;
+  /** What has come after its last line: lines that went by unread, or an exception. */
+  readonly since?: 'gap' | 'failure';
+}
+
+/** The innermost loops of a log. */
+export interface Steps {
+  /** The oldest first. */
+  readonly loops: readonly Loop[];
+  /** The keys of loops that started over, and so count something that repeats. */
+  readonly repeated: readonly number[];
+  readonly longestFinished: number;
+}
+
+export const NO_STEPS: Steps = { loops: [], repeated: [], longestFinished: 0 };
+const MAX_LOOPS = 8;
+const MAX_REPEATED = 32;
+/** After a finished bar, only one that takes this many times as long is the job's main work. */
+const MAIN_WORK = 4;
+
+function isFinished({ done, total = Infinity }: Step): boolean {
+  return done >= total;
+}
+
+export function hasAdvanced({ first, done }: Loop): boolean {
+  return first !== undefined && done > first[0];
+}
+
+/** A fall to the beginning is the next of several runs. Any other is a return to a checkpoint. */
+function startsOver(before: Loop, now: Step): boolean {
+  if (before.total !== now.total) return hasAdvanced(before);
+  if (now.done >= before.done) return false;
+  const [first = 0] = before.first ?? [];
+  const total = before.total ?? before.done;
+  if (isFinished(before)) return before.done - now.done > 1 || total <= 2;
+  // A resumed bar is drawn at 0 before it jumps to its checkpoint.
+  if (now.done === 0 && now.seconds !== undefined) return false;
+  const mayHaveEnded = before.since === 'gap' || before.done >= 0.9 * total;
+  return (
+    (now.done <= first && first <= total / 4 && hasAdvanced(before)) || (mayHaveEnded && now.done < before.done / 2)
+  );
+}
+
+function moved(before: Loop, now: Step, epoch: number | undefined): Loop {
+  const fall = before.done - now.done;
+  if (fall > 0 && now.done === 0) return before;
+  // Lines of several ranks arrive a little out of order, so a small fall counts once it has gone on from there.
+  const isDip = fall > 0 && (fall <= 1 || fall < (now.total ?? 0) / 200);
+  if (isDip && !(now.done > (before.dip ?? Infinity))) return { ...before, dip: now.done };
+  const isNewClock = (now.seconds ?? 0) < (before.first?.[1] ?? 0) || (fall > 0 && !isDip);
+  const crossesEpochs = fall < 0 && !before.since && before.done > 0 && (epoch ?? 0) > (before.epoch ?? Infinity);
+  return {
+    ...now,
+    spansEpochs: before.spansEpochs || now.spansEpochs || crossesEpochs,
+    first: (isNewClock ? undefined : before.first) ?? (now.done > 0 ? [now.done, now.seconds ?? 0] : undefined),
+    epoch: fall === 0 ? before.epoch : epoch,
+    follows: before.follows,
+  };
+}
+
+/** Once something else has begun, a loop that ended in an exception was an earlier attempt's. */
+export function withoutFailed(steps: Steps): Steps {
+  const loops = steps.loops.filter(({ since }) => since !== 'failure');
+  return loops.length === steps.loops.length ? steps : { ...steps, loops };
+}
+
+export function addStep(steps: Steps, step: Step, epoch?: number): Steps {
+  if (steps.repeated.includes(step.key)) return steps;
+  const known = steps.loops.find(({ key }) => key === step.key);
+  const isOver = known !== undefined && startsOver(known, step);
+  if (isOver && known.since !== 'failure') {
+    const repeated = [...steps.repeated.slice(1 - MAX_REPEATED), step.key];
+    return { ...steps, loops: steps.loops.filter((loop) => loop !== known), repeated };
+  }
+  const isNew = !known || isOver || known.total !== step.total;
+  const loop = moved(isNew ? { ...step, epoch, follows: steps.longestFinished } : known, step, epoch);
+  let loops = known ? steps.loops.map((each) => (each === known ? loop : each)) : [...steps.loops, loop];
+  let { longestFinished } = steps;
+  const { seconds } = loop;
+  if (isFinished(loop) && seconds !== undefined) {
+    // Bars that ran for less time than one that has ended were inside it, or were left half way.
+    loops = loops.filter((other) => isFinished(other) || (other.seconds ?? seconds) >= seconds);
+    longestFinished = Math.max(longestFinished, seconds);
+  }
+  if (loops.length > MAX_LOOPS) {
+    const [main] = underWay({ ...steps, loops });
+    const oldest = loops.find(isFinished) ?? loops.find((each) => each !== main);
+    loops = loops.filter((each) => each !== oldest);
+  }
+  return withoutFailed({ loops, repeated: steps.repeated, longestFinished });
+}
+
+export function markSince(steps: Steps, since: Loop['since']): Steps {
+  return { ...steps, loops: steps.loops.map((loop) => ({ ...loop, since: loop.since ?? since })) };
+}
+
+/** Seconds that a bar still needs. Its mean rate is steadier than its own estimate, which follows the last few steps. */
+export function remainingOf({ first, done, total, seconds, remaining }: Loop): number | undefined {
+  if (!first || total === undefined || seconds === undefined || seconds - first[1] < 5 || done <= first[0])
+    return remaining;
+  return ((total - done) * (seconds - first[1])) / (done - first[0]);
+}
+
+function rankOf(loop: Loop): number {
+  const isCounter = loop.seconds === undefined;
+  const kind = loop.total === undefined ? 3 : isCounter ? (hasAdvanced(loop) ? 0 : 2) : 1;
+  return (loop.since === 'gap' ? 4 : 0) + kind;
+}
+
+/**
+ * The loops that could be the job's progress, the likeliest first. An outer bar has run for longer than any within it.
+ * A finished one says nothing of a job that goes on, and one at 0 may never be drawn again.
+ */
+export function underWay({ loops }: Steps): Loop[] {
+  const isMainWork = (loop: Loop): boolean =>
+    loop.seconds === undefined || loop.seconds + (remainingOf(loop) ?? Infinity) >= MAIN_WORK * loop.follows;
+  return loops
+    .filter((loop) => loop.done > 0 && !isFinished(loop) && (loop.total !== undefined || hasAdvanced(loop)))
+    .filter((loop) => loop.spansEpochs || isMainWork(loop))
+    .sort((a, b) => rankOf(a) - rankOf(b) || (b.seconds ?? 0) - (a.seconds ?? 0));
+}
