@@ -10,6 +10,10 @@ export interface Loop extends Step {
   readonly follows: number;
   /** A small fall that has been seen once. */
   readonly dip?: number;
+  /** A bar that began again before its end: in the next of several runs, or in the output of another rank. */
+  readonly hasRestarted?: boolean;
+  /** Several processes draw it, and their output arrives in blocks. */
+  readonly hasRanks?: boolean;
   /** What has come after its last line: lines that went by unread, or an exception. */
   readonly since?: 'gap' | 'failure';
 }
@@ -37,6 +41,16 @@ export function hasAdvanced({ first, done }: Loop): boolean {
   return first !== undefined && done > first[0];
 }
 
+function mayHaveEnded({ since, done, total = done }: Loop): boolean {
+  return since === 'gap' || done >= 0.9 * total;
+}
+
+/** An earlier part of a bar, with the clock of that time. A bar that one process draws never shows that. */
+function isReplay(before: Loop, { done, total, seconds }: Step): boolean {
+  if (!seconds || !before.seconds || total !== before.total || done >= before.done) return false;
+  return seconds / done > before.seconds / before.done / 2 && (before.hasRanks || seconds < before.seconds);
+}
+
 /** A fall to the beginning is the next of several runs. Any other is a return to a checkpoint. */
 function startsOver(before: Loop, now: Step): boolean {
   if (before.total !== now.total) return hasAdvanced(before);
@@ -46,10 +60,8 @@ function startsOver(before: Loop, now: Step): boolean {
   if (isFinished(before)) return before.done - now.done > 1 || total <= 2;
   // A resumed bar is drawn at 0 before it jumps to its checkpoint.
   if (now.done === 0 && now.seconds !== undefined) return false;
-  const mayHaveEnded = before.since === 'gap' || before.done >= 0.9 * total;
-  return (
-    (now.done <= first && first <= total / 4 && hasAdvanced(before)) || (mayHaveEnded && now.done < before.done / 2)
-  );
+  const isAtFirst = now.done <= first && first <= total / 4 && hasAdvanced(before);
+  return isAtFirst || (mayHaveEnded(before) && now.done < before.done / 2);
 }
 
 function moved(before: Loop, now: Step, epoch: number | undefined): Loop {
@@ -66,6 +78,8 @@ function moved(before: Loop, now: Step, epoch: number | undefined): Loop {
     first: (isNewClock ? undefined : before.first) ?? (now.done > 0 ? [now.done, now.seconds ?? 0] : undefined),
     epoch: fall === 0 ? before.epoch : epoch,
     follows: before.follows,
+    hasRestarted: before.hasRestarted,
+    hasRanks: before.hasRanks,
   };
 }
 
@@ -75,17 +89,37 @@ export function withoutFailed(steps: Steps): Steps {
   return loops.length === steps.loops.length ? steps : { ...steps, loops };
 }
 
+/** What a loop is after a line of it. Undefined if it repeats. */
+function nextLoop(known: Loop | undefined, step: Step, epoch: number | undefined, follows: number): Loop | undefined {
+  const fresh = (): Loop => moved({ ...step, epoch, follows }, step, epoch);
+  if (!known) return fresh();
+  const isOver = startsOver(known, step);
+  if (isOver && known.since === 'failure') return fresh();
+  const isMidway = step.seconds !== undefined && step.total === known.total && !mayHaveEnded(known);
+  if (isOver && !isMidway) return undefined;
+  if (isOver) return known.hasRanks ? known : { ...fresh(), hasRestarted: true };
+  if (known.total !== step.total) return fresh();
+  const isPastStart = known.hasRanks || step.done > 2 * (known.first?.[0] ?? 0) + 1;
+  if (!known.since && isPastStart && isReplay(known, step)) return { ...known, hasRanks: true };
+  return moved(known, step, epoch);
+}
+
+/** Ranks that write through each other garble a bar's label, and that looks like another bar, which stands still. */
+function isGarbled(other: Loop, { key, done, total, seconds = 0 }: Loop): boolean {
+  const isPassed = other.done > 1 && other.done <= done && (other.seconds ?? Infinity) <= seconds;
+  return other.key !== key && other.total === total && isPassed;
+}
+
 export function addStep(steps: Steps, step: Step, epoch?: number): Steps {
   if (steps.repeated.includes(step.key)) return steps;
   const known = steps.loops.find(({ key }) => key === step.key);
-  const isOver = known !== undefined && startsOver(known, step);
-  if (isOver && known.since !== 'failure') {
+  const loop = nextLoop(known, step, epoch, steps.longestFinished);
+  if (!loop) {
     const repeated = [...steps.repeated.slice(1 - MAX_REPEATED), step.key];
-    return { ...steps, loops: steps.loops.filter((loop) => loop !== known), repeated };
+    return { ...steps, loops: steps.loops.filter((each) => each !== known), repeated };
   }
-  const isNew = !known || isOver || known.total !== step.total;
-  const loop = moved(isNew ? { ...step, epoch, follows: steps.longestFinished } : known, step, epoch);
   let loops = known ? steps.loops.map((each) => (each === known ? loop : each)) : [...steps.loops, loop];
+  if (loop.hasRanks) loops = loops.filter((other) => !isGarbled(other, loop));
   let { longestFinished } = steps;
   const { seconds } = loop;
   if (isFinished(loop) && seconds !== undefined) {
@@ -127,6 +161,7 @@ export function underWay({ loops }: Steps): Loop[] {
     loop.seconds === undefined || loop.seconds + (remainingOf(loop) ?? Infinity) >= MAIN_WORK * loop.follows;
   return loops
     .filter((loop) => loop.done > 0 && !isFinished(loop) && (loop.total !== undefined || hasAdvanced(loop)))
+    .filter((loop) => loop.hasRanks || !loop.hasRestarted)
     .filter((loop) => loop.spansEpochs || isMainWork(loop))
     .sort((a, b) => rankOf(a) - rankOf(b) || (b.seconds ?? 0) - (a.seconds ?? 0));
 }

@@ -39,7 +39,7 @@ export const lammps = defineProgram<State>({
   recognises: /^LAMMPS \(\d{1,2} \w{3,9} \d{4}/,
   ownFiles: /^log\.|\.log$/,
   inputs(files) {
-    const plans = files.siblings(/^in\.|\.(?:in|lmp|lammps|inp)$/).map(planOf);
+    const plans = files.siblings(/^in\.|^(?!log\.).*\.(?:in|lmp|lammps|inp)$/).map(planOf);
     const plan = onlyOne(plans.filter((each) => each?.runs.length !== 0));
     return { plan: plan && plan.runs.length <= MOST_RUNS ? plan : undefined };
   },
