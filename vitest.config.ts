@@ -41,6 +41,8 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
+          // The jobs of a newer release run inside another Debian, which lacks these programs.
+          exclude: process.env.SLURM_RELEASE ? ['test/e2e/programs.test.ts'] : [],
           globalSetup: ['test/e2e/support/cluster-setup.ts'],
           // The files share one cluster, and some of them stop its daemons.
           fileParallelism: false,

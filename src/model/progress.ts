@@ -16,7 +16,7 @@ export interface Reading {
   /** Unix time, where the source can tell. */
   readonly writtenAt?: number;
   /** Readings with different values measure different things, and give no rate together. */
-  readonly series?: number;
+  readonly series?: number | string;
   /** The fraction when this attempt started, where that is on record. */
   readonly baseline?: number;
   /** Seconds for the whole job at its present speed, by the source's own clock. */

@@ -3,29 +3,20 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { loadConfig } from '../../src/cli/settings.js';
-import { followLog } from '../../src/progress/logs/follow.js';
 import { logPaths } from '../../src/progress/sources/log-paths.js';
 import { job } from '../support/squeue-rows.js';
 import { watchedJob } from '../support/watched-job.js';
+import { bar, follow, fractionIn } from './log-text.js';
 
-const bar = (done, total, label = '', clock = '00:12') =>
-  `\r${label}${String(Math.round((100 * done) / total)).padStart(3)}%|████▌     | ${done}/${total} [${clock}<00:14,  3.75it/s]`;
 const inner = (text) => `\n${text}\u001b[A`;
 const keras = (step) =>
   `\b\b\b\r\u001b[1m ${step}/100\u001b[0m \u001b[32m━━━━\u001b[0m\u001b[37m━━━\u001b[0m \u001b[1m3s\u001b[0m 9ms/step`;
 
-function follow(text, patterns = [], previous = undefined, previousSize = 0) {
-  return followLog(
-    Buffer.from(text),
-    { start: 0, previous, previousSize },
-    { patterns, read: () => undefined, sibling: () => undefined, siblings: () => [] },
-  );
-}
-
-function fractionIn(text, patterns) {
-  const { main } = follow(text, patterns);
-  return main && main.done / main.total;
-}
+const clock = (seconds) => new Date(1000 * seconds).toISOString().slice(14, 19);
+/** Draws from `first` to `last` of a bar that takes 3 s a step. */
+const draws = (first, last, label = '') =>
+  Array.from({ length: last - first + 1 }, (_, at) => bar(first + at, 100, label, clock(3 * (first + at)))).join('');
+const lines = (...each) => each.map((line) => `${line}\n`).join('');
 
 test.each([
   ['tqdm', bar(44, 100) + bar(45, 100), 0.45],
@@ -44,7 +35,7 @@ test.each([
   ['ranks a little out of order', bar(45, 100) + bar(44, 100), 0.45],
   ['Keras', 'Epoch 2/10\nEpoch 3/10\r\n', 0.2],
   ['Keras within an epoch', `Epoch 3/10\n${keras(44)}${keras(45)}`, 0.245],
-  ['old Keras', 'Epoch 3/10\n\r 50/100 [=====>....] - ETA: 3s', 0.25],
+  ['old Keras', 'Epoch 3/10\n\r 49/100 [====>.....] - ETA: 4s\r 50/100 [=====>....] - ETA: 3s', 0.25],
   [
     'Megatron-LM',
     ' [2026-01-01 10:00:00] iteration      100/    1000 | consumed samples: 9 |\nEvaluating iter 9/10\n',
@@ -54,6 +45,35 @@ test.each([
   ['Step', '\ufeffINFO Step 1,480/14,800, loss 2\r\n', 0.1],
   ['iter, with half a line after it', 'iter 148/1480\niter 149/14', 0.1],
   ['Snakemake', '3 of 10 steps (30%) done\n', 0.3],
+  ['a rank in angle brackets', 'INFO <rank0> step 10/100 (10%)\n', 0.1],
+  ['a label from srun', '0: Epoch 17/100\n', 0.16],
+  ['a summary of an epoch', 'Epoch [3/50], Loss: 0.25\n', 0.06],
+  ['steps within an epoch', 'Epoch [2/10], Step [150/600], Loss: 0.2\n', 0.125],
+  ['a bar labelled with its epoch', bar(50, 100, 'Epoch 3/10: '), 0.25],
+  ['epochs from 0', lines('Epoch 0/9', 'Epoch 1/9', 'Epoch 2/9'), 0.2],
+  ['events', 'event 45 of 900\n', 0.05],
+  [
+    'an epoch under a setting',
+    lines('Namespace(warmup_epochs=5, epochs=50)', 'epoch 1 loss 0.9', 'epoch 7 loss 0.3'),
+    0.14,
+  ],
+  [
+    'epochs within folds',
+    lines('Fold 1/4', 'Epoch 1/10', 'Epoch 10/10', 'Fold 2/4', 'Epoch 1/10', 'Epoch 6/10'),
+    0.375,
+  ],
+  ['a bar whose first draw had no label', bar(0, 100) + bar(1, 100, 'train: ') + bar(45, 100, 'train: '), 0.45],
+  [
+    'ranks whose output comes in blocks',
+    [draws(0, 12), draws(0, 12), draws(13, 25), draws(13, 25), draws(0, 5)].join(''),
+    0.25,
+  ],
+  [
+    'a label that two ranks have garbled',
+    [draws(0, 25, 'run: '), draws(13, 25, 'run: '), bar(26, 100, 'n: ', '01:21'), draws(27, 27, 'run: ')].join(''),
+    0.27,
+  ],
+  ['a new attempt after an exception', `${draws(0, 80)}\nTraceback (most recent call last):\n${draws(0, 10)}`, 0.1],
 ])('%s', (_, text, fraction) => expect(fractionIn(text)).toBeCloseTo(fraction, 9));
 
 test.each([
@@ -68,7 +88,12 @@ test.each([
   ['an inner bar alone', inner(bar(45, 100))],
   ['a finished bar', `${bar(50, 100)}${bar(100, 100)}\nnow the real work\n`],
   ['a bar that restarts', `${bar(100, 100)}\n${bar(0, 100)}${bar(45, 100)}`],
-  ['steps within an epoch', 'Epoch [2/10], Step [100/600], Loss: 0.2\n'],
+  ['a bar that was broken off, and begins again', draws(0, 30) + draws(0, 45)],
+  ['a bar at 0', bar(0, 100)],
+  ['the second of several Keras runs', lines('Epoch 1/2', keras(100), 'Epoch 2/2', keras(100), 'Epoch 1/2', keras(5))],
+  ['a download', '\r 45%|████▌     | 4.50M/10.0M [00:12<00:14, 375kB/s]'],
+  ['a build', '[3/45] Building CXX object a.o\n'],
+  ['a setting alone', 'epochs=50\nepoch=3\n'],
   ['a date', 'step 12/25/2026\n'],
   [
     "an earlier attempt's bar",
@@ -76,6 +101,13 @@ test.each([
   ],
   ['one endless line', 'step 1/2 '.repeat(7000)],
 ])('%s is not progress', (_, text) => expect(fractionIn(text)).toBeUndefined());
+
+test.each([
+  ['a bar without a name', bar(45, 100), { format: 'tqdm', covers: 'unsure' }],
+  ["Hugging Face's Trainer", `${bar(45, 100)}\n{'loss': 1.0, 'epoch': 0.4}\n`, { format: 'tqdm', covers: 'job' }],
+  ['epochs', 'Epoch 3/10\n', { format: 'counter', covers: 'job' }],
+  ['epochs that may stop early', 'early_stopping: true\nEpoch 3/10\n', { isCeiling: true }],
+])('what %s covers', (_, text, position) => expect(follow(text).position).toMatchObject(position));
 
 describe('properties', () => {
   const piece = fc.oneof(
@@ -89,7 +121,9 @@ describe('properties', () => {
       fc.property(fc.array(piece, { minLength: 1 }), fc.nat(), (pieces, position) => {
         const text = pieces.join('');
         const first = text.slice(0, position % text.length);
-        expect(follow(text, [], follow(first), Buffer.byteLength(first)).main).toEqual(follow(text).main);
+        expect(follow(text, { previous: follow(first), previousSize: Buffer.byteLength(first) }).position).toEqual(
+          follow(text).position,
+        );
       }),
     );
   });
@@ -98,8 +132,8 @@ describe('properties', () => {
     fc.assert(
       fc.property(fc.array(fc.oneof(piece.map(Buffer.from), fc.uint8Array()), { maxLength: 60 }), (pieces) => {
         const state = follow(Buffer.concat(pieces));
-        if (state.main) expect(state.main.done / state.main.total).toBeLessThan(1);
-        expect(JSON.stringify(state)).not.toMatch(/:"|.{1500}/);
+        if (state.position) expect(state.position.done / (state.position.total ?? Infinity)).toBeLessThan(1);
+        expect(JSON.stringify(state)).not.toMatch(/:"(?!(?:tqdm|counter|job|unsure|epochs)")|.{2000}/);
       }),
     );
   });
@@ -109,7 +143,7 @@ describe('configured patterns', () => {
   test.each([
     ['frame (?<done>\\d+) out of (?<total>\\d+)', 'step 1/2\nframe 3 out of 12\nframe 4 out of 1'],
     ['(?P<percent>[\\d,]+) % erledigt', '25,0 % erledigt\r\n'],
-  ])('%s', (pattern, text) => expect(fractionIn(text, [pattern])).toBe(0.25));
+  ])('%s', (pattern, text) => expect(fractionIn(text, { patterns: [pattern] })).toBe(0.25));
 
   test.each(['(unclosed', '(?<done>\\d+)'])('%s is refused', (pattern) => {
     expect(() => loadConfig({ 'progress.log-pattern': pattern }, {})).toThrow(
@@ -118,8 +152,8 @@ describe('configured patterns', () => {
   });
 
   test('one that backtracks without end is stopped, and the built-in formats still work', () => {
-    const state = follow(`${'1'.repeat(80)}!\nstep 1/4\n`, ['^(?<percent>(\\d+)+)%']);
-    expect(state).toMatchObject({ isTooSlow: true, main: { done: 1, total: 4 } });
+    const state = follow(`${'1'.repeat(80)}!\nstep 1/4\n`, { patterns: ['^(?<percent>(\\d+)+)%'] });
+    expect(state).toMatchObject({ configured: { isTooSlow: true }, position: { done: 1, total: 4 } });
   });
 });
 
@@ -181,6 +215,51 @@ describe('over time', () => {
     append('out', 'step 1/100\n', 25);
     await look(30);
     expect((await look(40)).fraction).toBe(0.01);
+  });
+
+  test.each([2, 6, 30])('a run that falls back by %i% to a checkpoint is followed', async (fall) => {
+    const { append, look } = watchedJob();
+    const steps = [10, 20, 30, 40, 50, 50 - fall, 50.5 - fall].map((percent) => 10 * percent);
+    for (const [index, step] of steps.entries()) {
+      append('out', `step ${step}/1000\n`, 30 * index + 30);
+      expect(await look(30 * index + 30)).toMatchObject({ fraction: expect.closeTo(step / 1000), stalled: 0 });
+    }
+  });
+
+  test("a bar's own clock gives an ETA at first sight", async () => {
+    const { append, look } = watchedJob();
+    append('out', draws(0, 20), 70);
+    expect(await look(70)).toMatchObject({ fraction: 0.2, remaining: 240, interval: undefined });
+  });
+
+  test("so do the lines' timestamps", async () => {
+    const { append, look } = watchedJob();
+    append('out', lines(...[1, 2, 3, 4].map((minute) => `2026-01-01 10:0${minute}:00 INFO step ${minute}/10`)), 250);
+    expect(await look(250)).toMatchObject({ fraction: 0.4, remaining: 360 });
+  });
+
+  test('a ceiling past the limit is no overrun', async () => {
+    const { append, look } = watchedJob({ fields: { TimeLimit: '2:00' } });
+    append('out', `early_stopping=True\n${draws(0, 20)}`, 70);
+    expect(await look(70)).toMatchObject({ isCeiling: true, remaining: 240, overrun: undefined });
+  });
+
+  test('the total may stand far above the tail', async () => {
+    const { append, look } = watchedJob();
+    append('out', `${'setting\n'.repeat(20_000)}epochs: 8\n${'chatter\n'.repeat(50_000)}epoch 2 loss 0.5\n`, 5);
+    expect((await look(10)).fraction).toBe(0.25);
+  });
+
+  test("the job's comment supplies a total that the log lacks", async () => {
+    const { append, look } = watchedJob();
+    append('out', `${bar(50, 100, 'Epoch 0: ').replace(']', ', v_num=1]')}${bar(50, 100, 'Epoch 2: ')}`, 5);
+    expect((await look(10)).findings.map(({ outcome }) => outcome)).toContain('no_epoch_total');
+    expect(await look(20, { Comment: 'total=10' })).toMatchObject({
+      fraction: 0.25,
+      format: 'lightning',
+      covers: 'job',
+    });
+    expect((await look(30, { Comment: 'total=2' })).problem.outcome).toBe('past_total');
   });
 
   test('the source can be switched off', async () => {

@@ -1,5 +1,5 @@
 // What the release stored in --state.dir opens whole.
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fast, parseSamples, startExporter } from '../support/exporter.js';
@@ -91,6 +91,7 @@ test('after an upgrade every ETA, stall clock and counter goes on, and no job co
   const [WorkDir, directory] = [scratch(), scratch()];
   cpSync(STATE, directory, { recursive: true });
   writeProgress(WorkDir, LAST_ADVANCE);
+  utimesSync(join(WorkDir, 'train.log'), RECORDED_AT, RECORDED_AT);
   const slurm = standIn({ jobs: running(WorkDir, LAST_POLL), finished: STILL_LISTED });
   const exporter = await startAt(RECORDED_AT + 120, directory, slurm);
 

@@ -26,12 +26,12 @@ export function watchedJob({ fields = {}, flags = {}, state = undefined, directo
     reader,
     write: touch(writeFileSync),
     append: touch(appendFileSync),
-    /** A poll and a round at this time. */
-    look: async (time, { elapsed = time, ...more } = {}) => {
+    /** A poll and a round at this time. `neighbours` are other jobs in the same directory. */
+    look: async (time, { elapsed = time, neighbours = 0, ...more } = {}) => {
       context.clock.now = time;
       const base = { WorkDir: directory, StdOut: 'out', StdErr: 'out', TimeUsed: slurmDuration(elapsed) };
       const current = job(3, { ...base, ...fields, ...more });
-      context.list([current]);
+      context.list([current, ...Array.from({ length: neighbours }, (_, index) => job(4 + index, base))]);
       await context.collect('progress', collector);
       const { progress, forecast, resumable } = evidenceOf(current, context.store.snapshot, time);
       return { ...progress, ...forecast, resumable };

@@ -21,6 +21,14 @@ export function runningTimeAt(job: Job, { delay }: Moment, skew = 0): number | u
   return job.elapsed === undefined ? undefined : job.elapsed - skew + (job.phase === 'running' ? delay : 0);
 }
 
+/** Release 0.1.0 stored a log's series under a name that cannot be worked out any more. */
+const FORMER_LOG_SERIES = /^log:\d+$/;
+
+function continues(last: Timeline, series: string, { fraction }: Reading): boolean {
+  if (last.series === series) return true;
+  return series.startsWith('log:') && FORMER_LOG_SERIES.test(last.series) && fraction >= last.fraction;
+}
+
 /** Adds a reading, timed by when it was written rather than when it was read. */
 export function extend(
   last: Timeline | undefined,
@@ -30,7 +38,7 @@ export function extend(
   moment: Moment,
 ): Timeline | undefined {
   const series = `${source}:${reading.series ?? ''}`;
-  const before = last?.series === series ? last : undefined;
+  const before = last && continues(last, series, reading) ? last : undefined;
   const skew = before?.skew;
   const running = runningTimeAt(job, moment, skew);
   if (running === undefined || job.elapsed === undefined) return last;
@@ -57,5 +65,14 @@ export function extend(
   if (!before && at === 0 && writtenAt !== undefined) history = startingFrom(fraction);
   const isUntimed = !before && writtenAt === undefined && history === undefined;
   history = observe(history, at, fraction);
-  return { series: before?.series ?? series, history, fraction, advancedAt: at, readAt, origin, isUntimed, skew };
+  return {
+    series: before?.series === series ? before.series : series,
+    history,
+    fraction,
+    advancedAt: at,
+    readAt,
+    origin,
+    isUntimed,
+    skew,
+  };
 }

@@ -72,7 +72,7 @@ export function findingOfLog(path: Bytes, file: FileResult<LogState>, comment: s
     covers: position.total === undefined ? 'job' : position.covers,
     format,
     isCeiling,
-    series: crc32(`${path} ${total}`),
+    series: `${crc32(path)}/${total}`,
     writtenAt: file.writtenAt,
     pace: remainingSeconds && fraction < 1 ? remainingSeconds / (1 - fraction) : undefined,
   } as const;

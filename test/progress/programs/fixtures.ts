@@ -28,6 +28,10 @@ const yoloRow = (epoch: string) => `   ${epoch}   2.5G   1.2   640:  50%|#####  
 const logEvery = (label: string, batch: number) => `${label}  [ ${batch}/100]  eta: 0:01:00  loss: 1.0`;
 
 export const CASES: Record<string, Case[]> = {
+  counter: [
+    ['epochs and steps', ['Epoch [3/10], Step [50/100], Loss: 0.2'], 0.25],
+    ['a bar', [' 25%|##   | 25/100 [00:05<00:15,  5.0it/s]'], 0.25],
+  ],
   amber: [
     ['mdout', ['     nstlim  =      8000, nscm    = 0', ' NSTEP =     2000   TIME(PS) =  904.0'], 0.25],
     ['mdinfo', [' NSTEP = 10   TIME(PS) = 1', '| Total steps :   40 | Completed :   10 | Remaining :   30'], 0.25],
@@ -63,6 +67,7 @@ export const CASES: Record<string, Case[]> = {
     ['-v', ["starting mdrun 'Argon'", '4000 steps,      8.0 ps.', 'imb F  2% step 1000, will finish Fri'], 0.25],
   ],
   lammps: [
+    ['its log beside the script', twoRuns, 0.5, { 'in.melt': script, 'log.lammps': 'run 7\n' }],
     ['a restart', [banner, 'run 400', ...table(1000, 1100)], 0.25],
     ['upto', [banner, 'run 1400 upto', ...table(1000, 1100)], 0.25],
     ['a minimisation first', [banner, 'minimize 0 0 9 9', ...table(0, 9), loop(9), 'run 400', ...table(9, 109)], 0.25],
@@ -117,8 +122,19 @@ export const CASES: Record<string, Case[]> = {
     ['dynamics', [...pwscf, dynamics(1), dynamics(10)], 0.25],
     ['a relaxation', [...pwscf, '     Damped Dynamics Calculation', dynamics(1)], undefined],
   ],
+  keras: [
+    ['a bar', ['Epoch 3/10', ' 50/100 ━━━━━━━━ 3s 9ms/step'], 0.25],
+    ['a search', ['Epoch 1/4', '9/9 - 3s - loss: 1', 'Epoch 2/4', 'Epoch 1/4'], undefined],
+  ],
+  lightning: [
+    ['the Rich bar', ['Epoch 2/9 ━━━━╺━━━ 50/100 0:00:05'], 0.25],
+    ['the tqdm bar', ['Sanity Checking: 0it', 'Epoch 2:  50%|##  | 50/100 [00:05<00:05, v_num=1]'], undefined],
+    ['a stated total', ['max_epochs: 10', 'Epoch 2:  50%|##  | 50/100 [00:05<00:05, v_num=1]'], 0.25],
+  ],
+  megatron: [['iterations', [' iteration      250/    1000 | consumed samples: 9 |'], 0.25]],
+  snakemake: [['steps', ['Building DAG of jobs...', '3 of 12 steps (25%) done'], 0.25]],
   stan: [
-    ['the slowest chain', ['Running MCMC with 2 parallel chains...', chain(1, 100), chain(2, 300)], 0.25],
+    ['chains that drift apart', ['Running MCMC with 2 parallel chains...', chain(1, 100), chain(2, 300)], 0.5],
     ['chains in turn', ['Running MCMC with 4 sequential chains...', chain(1, 400), chain(2, 200)], 0.375],
     ['a second fit', [chain(1, 400), chain(2, 400), chain(1, 100), chain(2, 100)], undefined],
   ],

@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { loops } from '../../../src/progress/formats/loops/index.js';
 import { PROGRAM_FORMATS } from '../../../src/progress/formats/programs/index.js';
-import type { ProgramFormat } from '../../../src/progress/formats/programs/program.js';
+import { fractionIn } from '../log-text.js';
 import { CASES, GAP } from './fixtures.js';
 
-function read(format: ProgramFormat, lines: string[], files: Record<string, string> = {}) {
+function read(format, lines, files = {}) {
   let state = format.prepare({
     sibling: (name) => files[name],
     siblings: (names) => Object.entries(files).flatMap(([name, text]) => (names.test(name) ? [text] : [])),
@@ -16,10 +17,17 @@ function read(format: ProgramFormat, lines: string[], files: Record<string, stri
   return format.read(state);
 }
 
-const named = (name: string) => PROGRAM_FORMATS.find((format) => format.name === name) as ProgramFormat;
+const named = (name) => PROGRAM_FORMATS.find((format) => format.name === name);
 
-describe.each(PROGRAM_FORMATS)('$name', (format) => {
-  const cases = CASES[format.name] ?? [];
+const PREFIXES = [
+  (line) => ` 0: ${line}`,
+  (line) => `[2026-01-01 10:00:00,123] INFO ${line}`,
+  (line) => `[rank0]:${line}`,
+  (line) => `\u001b[32m${line}\u001b[0m\r`,
+];
+
+describe.each([...PROGRAM_FORMATS, loops])('$name', (format) => {
+  const cases = CASES[format.name];
 
   for (const [what, lines, fraction, files] of cases) {
     it(`gives ${fraction ?? 'nothing'} for ${what}`, () => {
@@ -31,7 +39,25 @@ describe.each(PROGRAM_FORMATS)('$name', (format) => {
 
   it('alone recognises its logs', () => {
     const lines = cases.flatMap(([, text]) => text);
-    expect(PROGRAM_FORMATS.filter(({ recognises }) => lines.some((line) => recognises.test(line)))).toEqual([format]);
+    expect(PROGRAM_FORMATS.filter(({ recognises }) => lines.some((line) => recognises.test(line)))).toEqual(
+      format === loops ? [] : [format],
+    );
+  });
+
+  it('reads the same under any prefix', () => {
+    const [, lines, fraction, files] = cases.find(
+      ([, text, each]) => each && text.some((line) => format.recognises.test(line)),
+    );
+    for (const prefixed of [(line) => line, ...PREFIXES]) {
+      expect(fractionIn(`${lines.map(prefixed).join('\n')}\n`, { files })).toBeCloseTo(fraction, 9);
+    }
+  });
+
+  it('keeps none of the text', () => {
+    for (const [, lines, , files = {}] of cases) {
+      const start = format.prepare({ sibling: (name) => files[name], siblings: () => Object.values(files) });
+      expect(JSON.stringify(lines.reduce(format.line, start))).not.toMatch(/[:[]"(?![\w]+":)/);
+    }
   });
 
   it('stays within its total for its lines in any order', () => {

@@ -16,7 +16,8 @@ interface State {
 /** Hugging Face's Trainer prints this beside a bar over all its epochs. */
 const TRAINER_LINE = /\{'loss': .{1,400}'epoch': '?\d/;
 /** One test for what nearly every line of a silent log lacks. */
-const MAY_MATTER = /\d ?\/ {0,12}\d| of \d|\dit \[|epoch|step|iter|batch|episode|event|early.?stop|^Traceback \(most/i;
+const MAY_MATTER =
+  /\d[kMGTP]? ?\/ {0,12}\d| of \d|\dit \[|epoch|step|iter|batch|episode|event|early.?stop|^Traceback \(most/i;
 
 function withSighting(state: State, { run, epoch, step, isSummary }: Sighting): State {
   let next = state;
