@@ -73,7 +73,7 @@ test("tqdm: a single `jobs` has an ETA by the bar's own clock", async () => {
   const loop = 'import time, tqdm\nfor _ in tqdm.tqdm(range(300)): time.sleep(1)\n';
   const job = await run('sh', { 'loop.py': loop }, '/usr/bin/python3 loop.py');
   await advancing(job, 'tqdm');
-  const { jobs } = JSON.parse((await runProgram(['jobs', '--json'], as(USER1))).stdout);
+  const jobs = JSON.parse((await runProgram(['jobs', '--json'], as(USER1))).stdout);
   const { progress_ratio, estimated_remaining_seconds } = jobs.find(({ job_id }) => job_id === job.id);
   expect(estimated_remaining_seconds / (300 * (1 - progress_ratio))).toBeCloseTo(1, 0);
 });

@@ -87,16 +87,17 @@ function matchConfigured(sources: readonly string[], lines: readonly string[]): 
   return steps.some((step) => step !== undefined) ? steps : 'too_slow';
 }
 
-/** `draw` is the last line, where that is still being drawn. */
+/** `draw` is the last line, where that is still being drawn. A log that is not watched is read only in probes. */
 export function followConfigured(
   before: Configured | undefined,
   patterns: readonly string[],
   lines: readonly string[],
   draw: string | undefined,
+  isWatched: boolean,
 ): Configured | undefined {
   if (patterns.length === 0) return undefined;
   // A loop that can no longer be followed would look stalled, so it is forgotten.
-  if (before?.rests) return { steps: NO_STEPS, isTooSlow: true, rests: before.rests - 1 };
+  if (before?.rests && isWatched) return { steps: NO_STEPS, isTooSlow: true, rests: before.rests - 1 };
   const matched = matchConfigured(patterns, draw === undefined ? lines : [...lines, draw]);
   if (matched === 'too_slow') return { steps: NO_STEPS, isTooSlow: true, rests: RESTS };
   return {
