@@ -5,7 +5,7 @@ import { forEachPaced } from '../util/pace.js';
 import { evidenceOf } from './evidence.js';
 import { outlookOf } from './outlook.js';
 import type { Situation } from './rules/rule.js';
-import { type Verdict, verdictOn } from './verdict.js';
+import { NOTHING_FOUND, type Verdict, verdictOn } from './verdict.js';
 
 export interface AssessedJob extends Situation, Verdict {}
 
@@ -24,6 +24,8 @@ export interface Assessment {
   /** What the next assessment starts from. It outlasts an outage of Slurm. */
   readonly byAttempt: ReadonlyMap<AttemptKey, AssessedJob>;
 }
+
+const { risks: NO_RISKS, foundSince: NOT_FOUND } = NOTHING_FOUND;
 
 function changesOf({ job, risks }: AssessedJob, before: readonly Risk[] = []): VerdictChange[] {
   const firing = risks.filter(
@@ -56,8 +58,11 @@ export async function assess(
   await forEachPaced(list, (job) => {
     const last = before.get(job.attempt);
     const evidence = evidenceOf(job, snapshot, now, last);
-    const situation: Situation = Object.assign(evidence, { outlook: outlookOf(evidence, last?.outlook, now) });
-    const assessed = Object.assign(situation, verdictOn(situation, { site, last, now, hold, isCurrent }));
+    const { progress, forecast, usage, experiment, resumable } = evidence;
+    const outlook = outlookOf(evidence, last?.outlook, now);
+    // Written out, because spreading or adding keys takes several times as long.
+    const assessed = { job, progress, forecast, usage, experiment, resumable, outlook, risks: NO_RISKS, foundSince: NOT_FOUND };
+    Object.assign(assessed, verdictOn(assessed, { site, last, now, hold, isCurrent }));
     byAttempt.set(job.attempt, assessed);
     jobs.push(assessed);
     if (assessed.risks !== last?.risks) changes.push(...changesOf(assessed, last?.risks));

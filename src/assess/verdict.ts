@@ -28,7 +28,7 @@ export interface VerdictContext extends RuleContext {
   readonly isCurrent: boolean;
 }
 
-const NOTHING_FOUND: Verdict = { risks: [], foundSince: {} };
+export const NOTHING_FOUND: Verdict = { risks: [], foundSince: {} };
 
 export function verdictOn(situation: Situation, context: VerdictContext): Verdict {
   const { last, now, hold, isCurrent } = context;

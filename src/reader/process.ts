@@ -19,7 +19,7 @@ export interface ReaderOptions {
 
 function start(settings: ReaderSettings, threads: number): ChildProcess {
   const needed = Object.entries(process.env).filter(([name]) => NEEDED_VARIABLE.test(name));
-  return fork(builtFile('reader/main.js'), [JSON.stringify(settings)], {
+  return fork(builtFile('reader/start.cjs'), [JSON.stringify(settings)], {
     // io_uring would keep the credentials that it started with.
     env: {
       ...Object.fromEntries(needed),

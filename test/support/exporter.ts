@@ -95,7 +95,7 @@ export function peakMiB(pid) {
 }
 
 export function readersOf(pid) {
-  return childrenOf(pid).filter(({ command }) => command.includes('reader/main.js'));
+  return childrenOf(pid).filter(({ command }) => command.includes('reader/start.cjs'));
 }
 
 export function stillAlive(some) {

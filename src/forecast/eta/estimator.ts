@@ -1,4 +1,4 @@
-import type { History, Span } from '../../model/eta-history.js';
+import type { Gaps, History, Pace, Span } from '../../model/eta-history.js';
 import { addGap, NO_GAPS } from './gaps.js';
 import { addAdvance, firstPace, forecast, measuredGain } from './pace.js';
 import { paceOf } from './spans.js';
@@ -67,18 +67,19 @@ function begin(at: number, fraction: number): History {
 }
 
 function advance(history: History, at: number, fraction: number): History {
-  const { opening, pace, mark } = history;
-  const moved: History = { ...history, fraction, at, advancedAt: at };
+  const { opening, pace, mark, anchored, outlook } = history;
   const span: Span = { seconds: at - mark[0], gain: fraction - mark[1] };
-  if (span.gain < MIN_GAIN) return moved;
+  if (span.gain < MIN_GAIN) return { ...history, fraction, at, advancedAt: at };
   if (isJump(history, span)) return { ...begin(at, fraction), opening: span };
 
-  const marked: History = { ...moved, mark: [at, fraction] };
-  if (span.seconds < MIN_SECONDS) return addToLastAdvance(marked, span.gain);
-  if (!opening) return { ...marked, opening: span };
+  const marked = (next: Pace | undefined, gaps: Gaps): History => {
+    return { fraction, at, advancedAt: at, mark: [at, fraction], anchored, gaps, opening, pace: next, outlook };
+  };
+  if (span.seconds < MIN_SECONDS) return addToLastAdvance(marked(pace, history.gaps), span.gain);
+  if (!opening) return { ...marked(pace, history.gaps), opening: span };
 
   const next = pace ? addAdvance(pace, span) : firstPace(span);
-  return { ...marked, pace: next, gaps: addGap(history.gaps, at - history.advancedAt, span.gain, measuredGain(next)) };
+  return marked(next, addGap(history.gaps, at - history.advancedAt, span.gain, measuredGain(next)));
 }
 
 /** A jump is both very fast and far larger than all progress measured so far. A mere burst of work is only fast. */

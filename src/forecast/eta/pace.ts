@@ -1,5 +1,5 @@
-import type { Pace, Span } from '../../model/eta-history.js';
-import { append, join, levelled, NO_SPANS, paceOf, totalGain, totalSeconds, unpack } from './spans.js';
+import type { Pace, Span, Spans } from '../../model/eta-history.js';
+import { append, followedBy, levelled, NO_SPANS, paceOf, totalGain, totalSeconds } from './spans.js';
 import { sustainedSlope } from './trend.js';
 
 /** An advance this many times the noise away from the usual pace is an outlier. */
@@ -35,28 +35,34 @@ export function addAdvance(pace: Pace, advance: Span): Pace {
   const weight = 1 / Math.min(count, AVERAGED_ADVANCES);
   // Capped, because one long pause would otherwise raise the noise so far that the next is no outlier.
   const difference = Math.min(logRatio(paceOf(advance), paceOf(newest)), OUTLIER * noise);
+  const { pauses, detour, patience, seconds, gains } = commitNewest(pace, paceOf(advance));
   return {
-    ...commitNewest(pace, paceOf(advance)),
+    seconds,
+    gains,
     newest: advance,
     count,
     noise: Math.max(MIN_NOISE, noise + weight * (difference - noise)),
     stride: stride + weight * (advance.gain - stride),
+    pauses,
+    detour,
+    patience,
   };
 }
 
 /** Moves the newest advance into the spans. If it was a lone outlier, its extra time is recorded as a pause instead. */
-function commitNewest(pace: Pace, nextPace: number): Pace {
+function commitNewest(pace: Pace, nextPace: number): Spans & Pick<Pace, 'pauses' | 'detour' | 'patience'> {
   const { newest } = pace;
   if (pace.gains.length === 0) return { ...pace, ...append(pace, newest) };
 
-  const usual = paceOf(steadyWindow(unpack(pace), pace));
+  const usual = paceOf(steadyWindow(pace, pace));
   const own = paceOf(newest);
   const median = Math.min(Math.max(own, Math.min(usual, nextPace)), Math.max(usual, nextPace));
   // A spike is far slower, or far faster, than both the usual pace before it and the advance after it.
   const isSpike = isOutlier(own, median, pace);
   const work: Span = isSpike ? { seconds: usual * newest.gain, gain: newest.gain } : newest;
-  const next = followDetour(withPause(pace, newest.seconds - work.seconds), work, usual);
-  return { ...next, ...append(next, work) };
+  const next = followDetour(isSpike ? withPause(pace, newest.seconds - work.seconds) : pace, work, usual);
+  const { seconds, gains } = append(next, work);
+  return { seconds, gains, pauses: next.pauses, detour: next.detour, patience: next.patience };
 }
 
 /** Starts, extends or ends a detour. When the job returns to its earlier pace, the extra time counts as one pause. */
@@ -93,10 +99,10 @@ export function measuredGain(pace: Pace): number {
 export function forecast(pace: Pace, left: number): number {
   const [before, length] = pace.detour;
   // If the job has returned to its pace after detours this long, the current one is taken to be temporary too.
-  const spans = unpack(length <= pace.patience * DETOUR_TOLERANCE ? levelled(pace, length, before) : pace);
+  const past = length > 0 && length <= pace.patience * DETOUR_TOLERANCE ? levelled(pace, length, before) : pace;
   // An unusual newest advance is left out until the next one shows whether it was a pause.
-  const isUnusual = spans.length > 0 && isOutlier(paceOf(pace.newest), paceOf(steadyWindow(spans, pace)), pace);
-  if (!isUnusual) spans.push(pace.newest);
+  const isUnusual = past.gains.length > 0 && isOutlier(paceOf(pace.newest), paceOf(steadyWindow(past, pace)), pace);
+  const spans = isUnusual ? past : followedBy(past, pace.newest);
 
   const window = steadyWindow(spans, pace);
   const current = paceOf(window);
@@ -117,20 +123,23 @@ export function forecast(pace: Pace, left: number): number {
  * The recent stretch over which the pace has not changed. It grows backwards from the newest span, for as long as
  * the confidence interval of its pace overlaps those of all the shorter stretches.
  */
-function steadyWindow(spans: readonly Span[], { noise, stride }: Pace): Span {
-  let window: Span = { seconds: 0, gain: 0 };
+function steadyWindow(spans: Spans, { noise, stride }: Pace): Span {
+  let seconds = 0;
+  let gain = 0;
   let low = Number.NEGATIVE_INFINITY;
   let high = Number.POSITIVE_INFINITY;
-  for (const span of spans.toReversed()) {
-    const longer = join(window, span);
-    const margin = CONFIDENCE * noise * Math.sqrt(stride / longer.gain);
-    const centre = Math.log(paceOf(longer));
+  for (let index = spans.gains.length - 1; index >= 0; index--) {
+    const longerSeconds = seconds + (spans.seconds[index] ?? 0);
+    const longerGain = gain + (spans.gains[index] ?? 0);
+    const margin = CONFIDENCE * noise * Math.sqrt(stride / longerGain);
+    const centre = Math.log(longerSeconds / longerGain);
     low = Math.max(low, centre - margin);
     high = Math.min(high, centre + margin);
     if (low > high) break;
-    window = longer;
+    seconds = longerSeconds;
+    gain = longerGain;
   }
-  return window;
+  return { seconds, gain };
 }
 
 function isOutlier(own: number, expected: number, { noise }: Pace): boolean {

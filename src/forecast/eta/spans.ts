@@ -11,43 +11,44 @@ export function paceOf(span: Span): number {
   return span.seconds / span.gain;
 }
 
-export function join(a: Span, b: Span): Span {
-  return { seconds: a.seconds + b.seconds, gain: a.gain + b.gain };
-}
-
-export function unpack(spans: Spans): Span[] {
-  return spans.gains.map((gain, index) => ({ seconds: spans.seconds[index] ?? 0, gain }));
+/** Plain loops, here and in the callers: this runs for every job in every round, and a callback boxes each number. */
+function sumOf(values: readonly number[]): number {
+  let sum = 0;
+  for (let index = 0; index < values.length; index++) sum += values[index] ?? 0;
+  return sum;
 }
 
 export function totalGain(spans: Spans): number {
-  return spans.gains.reduce((sum, gain) => sum + gain, 0);
+  return sumOf(spans.gains);
 }
 
 /** The spans as they would be if the last `gain` of progress had been made at `pace`. */
 export function levelled(spans: Spans, gain: number, pace: number): Spans {
-  let left = gain;
-  const seconds = unpack(spans)
-    .reverse()
-    .map((span) => {
-      const covered = left > span.gain / 4;
-      left -= span.gain;
-      return covered ? pace * span.gain : span.seconds;
-    });
-  return { seconds: seconds.reverse(), gains: spans.gains };
+  const { gains } = spans;
+  const seconds = [...spans.seconds];
+  for (let [index, left] = [gains.length - 1, gain]; index >= 0 && left > 0; index--) {
+    const own = gains[index] ?? 0;
+    if (left > own / 4) seconds[index] = pace * own;
+    left -= own;
+  }
+  return { seconds, gains };
 }
 
 export function totalSeconds(spans: Spans): number {
-  return spans.seconds.reduce((sum, seconds) => sum + seconds, 0);
+  return sumOf(spans.seconds);
+}
+
+export function followedBy({ seconds, gains }: Spans, span: Span): Spans {
+  return { seconds: seconds.concat(span.seconds), gains: gains.concat(span.gain) };
 }
 
 /** When full, joins the two neighbours that are shortest for their age. No time or progress is lost. */
 export function append(spans: Spans, span: Span): Spans {
-  const seconds = spans.seconds.concat(span.seconds);
-  const gains = spans.gains.concat(span.gain);
+  const { seconds, gains } = followedBy(spans, span);
   if (gains.length <= MAX_SPANS) return { seconds, gains };
 
   const index = pairToJoin(gains);
-  const joined = (values: number[]): number[] =>
+  const joined = (values: readonly number[]): number[] =>
     values.toSpliced(index, 2, (values[index] ?? 0) + (values[index + 1] ?? 0));
   return { seconds: joined(seconds), gains: joined(gains) };
 }

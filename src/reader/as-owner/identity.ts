@@ -29,7 +29,9 @@ export function becomeOwner(owner: Owner): void {
   let known = groupsOf.get(key);
   if (!known) {
     posix.initgroups(owner.user, gid);
-    const groups = posix.getgroups();
+    // The user's own group comes with the gid. Without it, many users have the same list.
+    const groups = posix.getgroups().filter((group) => group !== gid);
+    posix.setgroups(groups);
     known = { groups, text: groups.join() };
     groupsOf.set(key, known);
   } else if (known.text !== before?.groups) {
