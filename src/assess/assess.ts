@@ -2,9 +2,13 @@ import type { AttemptKey, Job } from '../model/job.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Risk } from '../model/verdict.js';
 import { forEachPaced } from '../util/pace.js';
-import { evidenceOf } from './evidence.js';
-import { outlookOf } from './outlook.js';
-import type { Situation } from './rules/rule.js';
+import type { Config } from '../config/settings.js';
+import { activityOf } from './activity.js';
+import { type Evidence, evidenceOf } from './evidence.js';
+import { expectationOf } from './expectation.js';
+import { OtherRuns } from './other-runs.js';
+import { type Outlook, outlookOf, timeLeft } from './outlook.js';
+import type { Situation } from './situation.js';
 import { NOTHING_FOUND, type Verdict, verdictOn } from './verdict.js';
 
 export interface AssessedJob extends Situation, Verdict {}
@@ -25,8 +29,6 @@ export interface Assessment {
   readonly byAttempt: ReadonlyMap<AttemptKey, AssessedJob>;
 }
 
-const { risks: NO_RISKS, foundSince: NOT_FOUND } = NOTHING_FOUND;
-
 function changesOf({ job, risks }: AssessedJob, before: readonly Risk[] = []): VerdictChange[] {
   const firing = risks.filter(
     (risk) => !before.some(({ kind, severity }) => kind === risk.kind && severity === risk.severity),
@@ -38,34 +40,71 @@ function changesOf({ job, risks }: AssessedJob, before: readonly Risk[] = []): V
   ];
 }
 
-/** Joins what the collectors know of each job, and judges it. `now` is steady time, and `hold` is --risk.hold. */
+type Draft = { -readonly [Key in keyof AssessedJob]: AssessedJob[Key] };
+
+/** The time until its memory is full, unless the job ends before. */
+function exhaustionOf({ job, usage }: Evidence, outlook: Outlook | undefined, now: number): number | undefined {
+  if (!usage?.memoryGrowth || job.phase !== 'running') return undefined;
+  const seconds = Math.max(Math.round(usage.memoryGrowth.secondsToFull - (now - usage.sampledAt)), 0);
+  return seconds < timeLeft(job, outlook) ? seconds : undefined;
+}
+
+/** What follows from the job's own evidence. It is written out, because spreading or adding keys takes far longer. */
+function draftOf(job: Job, snapshot: Snapshot, now: number, last: AssessedJob | undefined): Draft {
+  const evidence = evidenceOf(job, snapshot, now, last);
+  const outlook = outlookOf(evidence, last?.outlook, now);
+  return {
+    job,
+    progress: evidence.progress,
+    forecast: evidence.forecast,
+    usage: evidence.usage,
+    experiment: evidence.experiment,
+    resumable: evidence.resumable,
+    outlook,
+    activity: activityOf(evidence, last?.activity, now),
+    exhaustion: exhaustionOf(evidence, outlook, now),
+    past: undefined,
+    expectation: undefined,
+    risks: NOTHING_FOUND.risks,
+    foundSince: NOTHING_FOUND.foundSince,
+  };
+}
+
+/** Joins what the collectors know of each job, and judges it. `now` is steady time. */
 export async function assess(
   snapshot: Snapshot,
   previous: Assessment | undefined,
   now: number,
-  hold: number,
+  config: Pick<Config, 'risk.hold' | 'risk.idle-after'>,
 ): Promise<Assessment> {
   const before: Assessment['byAttempt'] = previous?.byAttempt ?? new Map();
   if (!snapshot.jobs) return { jobs: undefined, changes: [], byAttempt: before };
-  const {
-    site,
-    jobs: { list, isCurrent },
-  } = snapshot;
+  const { site, history } = snapshot;
+  const { list, isCurrent } = snapshot.jobs;
+  const { 'risk.hold': hold, 'risk.idle-after': idleAfter } = config;
   const byAttempt = new Map<AttemptKey, AssessedJob>();
-  const jobs: AssessedJob[] = [];
+  const otherRuns = new OtherRuns(history);
+  const jobs: Draft[] = [];
+  const lasts: (AssessedJob | undefined)[] = [];
   const changes: VerdictChange[] = [];
 
   await forEachPaced(list, (job) => {
     const last = before.get(job.attempt);
-    const evidence = evidenceOf(job, snapshot, now, last);
-    const { progress, forecast, usage, experiment, resumable } = evidence;
-    const outlook = outlookOf(evidence, last?.outlook, now);
-    // Written out, because spreading or adding keys takes several times as long.
-    const assessed = { job, progress, forecast, usage, experiment, resumable, outlook, risks: NO_RISKS, foundSince: NOT_FOUND };
-    Object.assign(assessed, verdictOn(assessed, { site, last, now, hold, isCurrent }));
-    byAttempt.set(job.attempt, assessed);
-    jobs.push(assessed);
-    if (assessed.risks !== last?.risks) changes.push(...changesOf(assessed, last?.risks));
+    const draft = draftOf(job, snapshot, now, last);
+    otherRuns.add(job, draft.outlook);
+    byAttempt.set(job.attempt, draft);
+    jobs.push(draft);
+    lasts.push(last);
+  });
+  let index = 0;
+  await forEachPaced(jobs, (draft) => {
+    const last = lasts[index++];
+    if (!draft.outlook || draft.outlook.isLowerBound) draft.past = otherRuns.forecastOf(draft.job);
+    draft.expectation = expectationOf(draft, draft.past);
+    const verdict = verdictOn(draft, { site, history, queue: list, last, now, hold, idleAfter, isCurrent });
+    draft.risks = verdict.risks;
+    draft.foundSince = verdict.foundSince;
+    if (draft.risks !== last?.risks) changes.push(...changesOf(draft, last?.risks));
   });
   await forEachPaced(before.values(), ({ job, risks }) => {
     for (const risk of risks) if (!byAttempt.has(job.attempt)) changes.push({ job, risk, status: 'ended' });

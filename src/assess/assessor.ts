@@ -5,10 +5,10 @@ import { type Assessment, assess, type VerdictChange } from './assess.js';
 import { type Selection, selectJobs } from './selection.js';
 
 /** The parts of a snapshot that a verdict rests on. */
-const INPUTS = ['site', 'jobs', 'progress', 'usage', 'experiments'] as const;
+const INPUTS = ['site', 'jobs', 'progress', 'usage', 'experiments', 'history'] as const;
 
 interface Deps {
-  readonly config: Pick<Config, 'risk.hold' | 'jobs.max-running' | 'jobs.max-pending'>;
+  readonly config: Pick<Config, 'risk.hold' | 'risk.idle-after' | 'jobs.max-running' | 'jobs.max-pending'>;
   readonly clock: Clock;
 }
 
@@ -36,7 +36,7 @@ export class Assessor {
 
   async #assess(snapshot: Snapshot): Promise<Selection> {
     const { config, clock } = this.#deps;
-    const assessment = await assess(snapshot, this.#previous, clock.steady(), config['risk.hold']);
+    const assessment = await assess(snapshot, this.#previous, clock.steady(), config);
     this.#previous = assessment;
     this.#onChanges(assessment.changes);
     return selectJobs(assessment.jobs, config);

@@ -5,6 +5,8 @@ import type { Progress } from '../model/progress.js';
 /** All in seconds of running time. */
 export interface Forecast {
   readonly remaining: number | undefined;
+  /** An 80% range for it. */
+  readonly range?: readonly [low: number, high: number];
   /** Elapsed + remaining − limit. Negative is time to spare. */
   readonly overrun: number | undefined;
   /** As of the last good read. */

@@ -1,3 +1,4 @@
+import type { Job } from '../model/job.js';
 import type { Evidence } from './evidence.js';
 
 /** When a job is expected to end. It outlasts the forecast that it came from, so that a verdict does not flicker. */
@@ -33,4 +34,9 @@ export function outlookOf(
   if (!last || elapsed > last.end) return undefined;
   const cannotBeRead = progress?.source !== undefined && !forecast;
   return cannotBeRead || now - last.madeAt < MEMORY_SECONDS ? last : undefined;
+}
+
+/** The running time until the job is done or killed, as far as is known. */
+export function timeLeft({ elapsed = 0, timeLimit = Infinity }: Job, outlook: Outlook | undefined): number {
+  return Math.min(timeLimit, outlook && !outlook.isLowerBound ? outlook.end : Infinity) - elapsed;
 }

@@ -1,17 +1,34 @@
 import type { RiskKind } from '../model/verdict.js';
-import { memoryRule } from './rules/memory.js';
+import { hungRule } from './rules/hung.js';
+import { idleCpusRule, idleGpusRule } from './rules/idle.js';
+import { memoryGrowthRule, memoryRule } from './rules/memory.js';
+import { memoryByPastRunsRule, timeByPastRunsRule } from './rules/past-runs.js';
 import { neverRunnableRule } from './rules/never-runnable.js';
 import { type Finding, type Rule, type RuleContext, type Situation, shrunk } from './rules/rule.js';
 import { stalledRule } from './rules/stalled.js';
 import { timeRule } from './rules/time.js';
 
-/** The most urgent first. */
+/** The most urgent kind first. Of one kind's findings, the first warning counts, or else the first. */
 const RULES = Object.values({
-  time: timeRule,
-  memory: memoryRule,
-  stalled: stalledRule,
-  never_runnable: neverRunnableRule,
-} satisfies Record<RiskKind, Rule>);
+  time: [timeRule, timeByPastRunsRule],
+  memory: [memoryRule, memoryGrowthRule, memoryByPastRunsRule],
+  stalled: [stalledRule, hungRule],
+  idle: [idleGpusRule, idleCpusRule],
+  never_runnable: [neverRunnableRule],
+} satisfies Record<RiskKind, readonly Rule[]>);
+
+function findingsOn(situation: Situation, context: RuleContext): Finding[] {
+  const findings: Finding[] = [];
+  for (const rules of RULES) {
+    let best: Finding | undefined;
+    for (const rule of rules) {
+      const finding = best?.severity === 'warning' ? undefined : rule(situation, context);
+      if (finding && (!best || finding.severity === 'warning')) best = finding;
+    }
+    if (best) findings.push(best);
+  }
+  return findings;
+}
 
 export interface Verdict {
   /** The findings that have lasted. */
@@ -32,7 +49,7 @@ export const NOTHING_FOUND: Verdict = { risks: [], foundSince: {} };
 
 export function verdictOn(situation: Situation, context: VerdictContext): Verdict {
   const { last, now, hold, isCurrent } = context;
-  const findings = RULES.map((rule) => rule(situation, context)).filter((finding) => finding !== undefined);
+  const findings = findingsOn(situation, context);
   if (findings.length === 0) return NOTHING_FOUND;
 
   const since = (kind: RiskKind): number => last?.foundSince[kind] ?? now;
@@ -40,10 +57,10 @@ export function verdictOn(situation: Situation, context: VerdictContext): Verdic
     last?.risks.some((risk) => risk.kind === kind) ||
     (isCurrent && now - since(kind) >= shrunk(Math.min(hold, longestHold), 1 / 20, situation));
   const risks = findings.filter(hasLasted);
-  // More time would not help a job that hangs.
+  // More time would not help a job that hangs, and that it leaves its CPUs idle goes without saying.
   const hangs = risks.some(({ kind, severity }) => kind === 'stalled' && severity === 'warning');
   return {
-    risks: hangs ? risks.map((risk) => (risk.kind === 'time' ? { ...risk, advice: undefined } : risk)) : risks,
+    risks: hangs ? risks.filter(({ kind }) => kind !== 'idle').map((risk) => (risk.kind === 'time' ? { ...risk, advice: undefined } : risk)) : risks,
     foundSince: Object.fromEntries(findings.map(({ kind }) => [kind, since(kind)])),
   };
 }

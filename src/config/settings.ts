@@ -55,6 +55,11 @@ export const SETTINGS = {
     demoDefault: '2s',
     help: "How long a finding must last to become a risk; never more than a twentieth of the job's limit",
   },
+  'risk.idle-after': time(
+    '30m',
+    "How long a job must do nothing to count as hung or idle; never more than a quarter of the job's limit",
+    '20s',
+  ),
 
   url: {
     schema: daemonUrl,

@@ -41,6 +41,8 @@ export interface Run extends SimulatedJob<RunningStory> {
 const FIRST_ID = 1000;
 /** Runs that each slot has behind it when the demo starts. */
 const PAST_RUNS = 2500;
+/** So many of them belong to the array of a story that is forecast from its siblings. */
+const EARLIER_TASKS = 5;
 const MAX_USERS = 500;
 const FIRST_UID = 40_000;
 
@@ -94,8 +96,10 @@ export function runOf(demo: Demo, slot: number, generation: number): Run {
   const age = Math.round(story.age * (set === 0 ? 1 : 0.2 + 0.6 * noise(slot + 0.5)));
   const start = demo.epoch - age + generation * length;
   const node = 10 + (slot % 80);
-  const task = String(generation * RUNNING_STORIES.length + index);
-  let array = story.inArray && generation >= 0 ? { id: pendingId(demo, set, 0), tasks: task } : undefined;
+  const earlierTasks = story.earlierLimit ? EARLIER_TASKS : 0;
+  const tasks = String((generation + earlierTasks) * RUNNING_STORIES.length + index);
+  const isTask = story.inArray && generation >= -earlierTasks;
+  let array = isTask ? { id: pendingId(demo, set, PENDING_STORIES.findIndex(({ name }) => name === story.name)), tasks } : undefined;
   // Sisyphus submits everything as an array.
   if (usesSisyphus(story)) array = { id: rawId, tasks: '1' };
   return {

@@ -54,6 +54,7 @@ export function filesOf(run: Run, now: number): Record<string, string> {
   const fraction = fractionAt(run, now);
   const done = Math.floor(fraction * STEPS);
   const progressFile = join(run.workDir, `slurm-${run.rawId}.progress`);
+  const log = join(run.workDir, `slurm-${run.rawId}.out`);
   switch (run.story.reports) {
     case 'count':
       return { [progressFile]: `${done}/${STEPS}\n` };
@@ -62,7 +63,7 @@ export function filesOf(run: Run, now: number): Record<string, string> {
     case 'json':
       return { [progressFile]: JSON.stringify({ done, total: STEPS }) };
     case 'tqdm':
-      return { [join(run.workDir, `slurm-${run.rawId}.out`)]: tqdmOutput(run, fraction, now) };
+      return { [log]: tqdmOutput(run, fraction, now) };
     case 'training':
       return trainingFiles(run, fraction);
     case 'sisyphus':
@@ -70,8 +71,9 @@ export function filesOf(run: Run, now: number): Record<string, string> {
         [`${sisyphusDirectory(run)}/submit_log.${run.story.name}`]: submission(run.rawId, 0),
         [`${sisyphusDirectory(run)}/work/progress.json`]: JSON.stringify({ done, total: STEPS }),
       };
-    case 'comment':
     case 'none':
+      return { [log]: `residual ${(1 - fraction).toFixed(2)}\n` };
+    case 'comment':
       return {};
   }
 }

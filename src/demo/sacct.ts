@@ -12,6 +12,10 @@ interface Ending {
   readonly memory: number;
 }
 
+function limitOf(demo: Demo, { story, end }: Run): number {
+  return (end <= demo.epoch && story.earlierLimit) || story.limit;
+}
+
 /** A run that the demo showed live ends as it was seen to. Earlier ones vary, so that a report has something to show. */
 function endingOf(demo: Demo, run: Run): Ending {
   const { story, start, end, rawId } = run;
@@ -19,6 +23,10 @@ function endingOf(demo: Demo, run: Run): Ending {
   const memory = Math.round(memoryAt(run, end) * vary(0.1, 0.3));
   const elapsed = Math.round((end - start) * vary(0.2, 0.3));
   const luck = vary(0.3, 1);
+  if (story.earlierLimit) {
+    const [took, limit] = [Math.round(run.needs * vary(0.2, 0.04)), limitOf(demo, run)];
+    return { state: took > limit ? 'TIMEOUT' : 'COMPLETED', exitCode: '0:0', elapsed: Math.min(took, limit), memory };
+  }
   if (memory > story.memory) return { state: 'OUT_OF_MEMORY', exitCode: '0:125', elapsed, memory: story.memory };
   if (luck < 0.08) return { state: 'FAILED', exitCode: '1:0', elapsed: Math.round(elapsed * luck * 10), memory };
   if (luck < 0.12) return { state: 'CANCELLED by 1001', exitCode: '0:0', elapsed: Math.round(elapsed / 2), memory };
@@ -49,7 +57,7 @@ function rowsOf(demo: Demo, run: Run): Row[] {
       ...shared,
       ...{ JobIDRaw: rawId, JobID: id, JobName: outputOf(run).Name, State: state, Priority: priorityOf(run) },
       ...{ User: run.user, UID: run.uid, Account: story.account, Partition: run.partition },
-      ...{ Submit: submit, Eligible: submit + held, TimelimitRaw: story.limit / 60 },
+      ...{ Submit: submit, Eligible: submit + held, TimelimitRaw: limitOf(demo, run) / 60 },
       ...{ ReqMem: `${story.memory / 2 ** 20}M`, ReqTRES: allocatedTres(story), AllocTRES: allocatedTres(story) },
     },
     {

@@ -42,6 +42,8 @@ function baseRow(demo: Demo, job: SimulatedJob): Row {
     'tres-per-task': 'N/A',
     NodeList: '',
     BatchHost: 'n/a',
+    BatchFlag: 1,
+    AllocNodes: 'login1',
     WorkDir: workDir,
     StdOut: `${workDir}/slurm-%j.out`,
     StdErr: '(null)',

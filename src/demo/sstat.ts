@@ -1,4 +1,4 @@
-import { type Demo, memoryAt, noise, runningJobs } from './cluster.js';
+import { type Demo, lastAdvance, memoryAt, noise, runningJobs } from './cluster.js';
 import { optionValue, slurmDuration } from './slurm-text.js';
 
 const SCRIPT_BYTES = 12 * 2 ** 20;
@@ -8,11 +8,11 @@ export function* sstat(demo: Demo, args: readonly string[], now: number): Genera
   const wanted = new Set(optionValue(args, '-j')?.split(',').map(Number));
   for (const run of runningJobs(demo, now)) {
     if (!wanted.has(run.rawId)) continue;
-    const { cpus, cpuShare, gpus, nodes = 1 } = run.story;
+    const { cpus, cpuShare, gpus, gpuShare = 0.8, nodes = 1 } = run.story;
     const memory = memoryAt(run, now);
-    const cpu = slurmDuration((now - run.start) * cpus * cpuShare, true);
+    const cpu = slurmDuration((lastAdvance(run, now) - run.start) * cpus * cpuShare, true);
     const gpu = gpus
-      ? `gres/gpumem=${gpus * GPU_BYTES},gres/gpuutil=${Math.round(gpus * (80 + 15 * noise(now + run.rawId)))},`
+      ? `gres/gpumem=${gpus * GPU_BYTES},gres/gpuutil=${Math.round(gpus * gpuShare * (100 + 19 * noise(now + run.rawId)))},`
       : '';
     yield `${run.rawId}.extern|${nodes}||energy=0\n`;
     yield `${run.rawId}.batch|1|${SCRIPT_BYTES}|cpu=00:00:01,energy=0,fs/disk=11087,mem=${SCRIPT_BYTES},pages=0\n`;

@@ -13,7 +13,7 @@ export interface Request {
   readonly cpus: number;
   readonly nodes?: number;
   readonly gpus?: number;
-  /** Part of the array that each set of stories has. */
+  /** Part of an array. Its pending tasks are the story of the same name. */
   readonly inArray?: boolean;
 }
 
@@ -29,6 +29,9 @@ export interface RunningStory extends Request {
   readonly resumedAt?: number;
   /** The running time at which it stops advancing. */
   readonly stallsAt?: number;
+  readonly gpuShare?: number;
+  /** The time limit of its runs before the demo. With this, all runs take about as long. */
+  readonly earlierLimit?: number;
 }
 
 export interface PendingStory extends Request {
@@ -47,6 +50,10 @@ const SWEEP = {
   inArray: true,
   reports: 'count',
 } as const;
+
+const SILENT = { ...CPU_JOB, reports: 'none' } as const;
+const FOLDING = { ...SILENT, name: 'fold', account: 'genomics', limit: 4 * HOUR } as const;
+const DOCKING = { ...SILENT, name: 'docking', account: 'climate', limit: 20 * MINUTE, inArray: true } as const;
 
 export function usesSisyphus({ reports }: RunningStory): boolean {
   return reports === 'training' || reports === 'sisyphus';
@@ -139,6 +146,41 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
   },
   { ...SWEEP, needs: 35 * MINUTE, age: 28 * MINUTE },
   { ...SWEEP, needs: 45 * MINUTE, age: 12 * MINUTE },
+  { ...FOLDING, needs: 6 * HOUR, age: HOUR, earlierLimit: 8 * HOUR },
+  { ...DOCKING, needs: 35 * MINUTE, age: 4 * MINUTE, earlierLimit: DOCKING.limit },
+  {
+    ...SILENT,
+    name: 'leaking',
+    account: 'language',
+    limit: 2 * HOUR,
+    needs: 100 * MINUTE,
+    age: 50 * MINUTE,
+    memoryShare: [0.45, 1.02],
+  },
+  { ...SILENT, name: 'hung', account: 'speech', limit: 12 * HOUR, needs: 4 * HOUR, age: 3 * HOUR, stallsAt: HOUR },
+  {
+    ...GPU_JOB,
+    name: 'idle-gpus',
+    account: 'vision',
+    limit: 24 * HOUR,
+    needs: 10 * HOUR,
+    age: 2 * HOUR,
+    gpuShare: 0,
+    cpuShare: 0.12,
+    reports: 'none',
+  },
+  {
+    ...SILENT,
+    name: 'idle-cpus',
+    account: 'language',
+    limit: 24 * HOUR,
+    needs: 8 * HOUR,
+    age: 3 * HOUR,
+    cpus: 64,
+    cpuShare: 1 / 64,
+    memory: 200 * GIB,
+    memoryShare: [0.01, 0.01],
+  },
 ];
 
 export const PENDING_STORIES: readonly PendingStory[] = [
@@ -161,4 +203,6 @@ export const PENDING_STORIES: readonly PendingStory[] = [
     reason: 'DependencyNeverSatisfied',
     waited: 20 * HOUR,
   },
+  { ...FOLDING, reason: 'Priority', waited: 10 * MINUTE },
+  { ...DOCKING, reason: 'JobArrayTaskLimit', waited: 2 * HOUR },
 ];

@@ -7,7 +7,7 @@ import { DEFAULT_PROGRESS_FILE, reportingLine } from '../progress/reporting-line
 import { expandFilePattern } from '../slurm/file-pattern.js';
 import { type Bytes, bytesToText, textToBytes } from '../util/text.js';
 import type { JobRecord } from './listing.js';
-import { etaText, isWaiting, nameOf, notesOf, percentText } from './wording.js';
+import { etaText, isWaiting, nameOf, notesOf, percentText, rangeText } from './wording.js';
 
 /** What a look at the job's files found. */
 export interface Search {
@@ -32,6 +32,7 @@ function etaLine(job: JobRecord): string {
   if (job.estimated_remaining_seconds !== null) {
     return [
       etaText(job),
+      ...(job.forecast_basis === 'progress' ? [`most likely ${rangeText(job)}`] : []),
       ...(job.progress_covers === 'unsure' ? ['this may be only one phase of the job'] : []),
       ...(job.progress_is_ceiling ? ['the run may converge or stop early'] : []),
     ].join('; ');
@@ -39,6 +40,13 @@ function etaLine(job: JobRecord): string {
   if (job.progress_ratio === null) return 'none, because there is no progress';
   if (job.progress_stalled_seconds === null) return 'none, because its progress could not be read just now';
   return 'too little history: it must be seen to advance twice, by `jobs --watch` or by a running daemon';
+}
+
+function forecastLines(job: JobRecord): string[] {
+  const { forecast_evidence: evidence, timeout_probability: chance } = job;
+  if (evidence === null) return [];
+  const ofTimeOut = chance === null ? '' : `, and a ${Math.round(100 * chance)}% chance of a time-out`;
+  return [`Forecast: ${rangeText(job)} to go${ofTimeOut}: ${evidence}`];
 }
 
 /** What would make the job's log tell its progress. */
@@ -92,14 +100,17 @@ function adviceFor(search: Search | undefined): string[] {
 export function explain(job: JobRecord, search: Search | undefined): string[] {
   const notes = notesOf(job).filter((note) => !search || note !== job.progress_problem);
   const title = `Job ${job.job_id} (${nameOf(job)}) of ${job.user} is ${[job.state, ...notes].join('; ')}.`;
-  if (isWaiting(job)) return [title, 'Progress is read once it runs.', ...adviceFor(search).slice(0, 3)];
+  const advice = job.verdict.flatMap((risk) => (risk.advice === null ? [] : `Advice: ${risk.advice}`));
+  if (isWaiting(job)) return [title, ...advice, ...forecastLines(job), 'Progress is read once it runs.', ...adviceFor(search).slice(0, 3)];
   const hasProgress = job.progress_ratio !== null;
   return [
     title,
+    ...advice,
     '',
     `Progress: ${hasProgress ? `[${percentText(job.progress_ratio)}], from the source ${job.progress_source}${job.progress_format ? ` (${job.progress_format})` : ''}` : 'none'}`,
     ...(search ? sourceLines(search) : ['  Without --url, this also shows each place that is tried.']),
     `ETA: ${etaLine(job)}`,
+    ...forecastLines(job),
     ...(hasProgress ? [] : [...(search ? logAdvice(search) : []), ...adviceFor(search)]),
   ];
 }

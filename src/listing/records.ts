@@ -13,7 +13,8 @@ export interface HeadingContext {
   readonly caller: Caller;
 }
 
-export function recordOf({ job, progress, forecast, usage, experiment, resumable, risks }: AssessedJob): JobRecord {
+export function recordOf(assessed: AssessedJob): JobRecord {
+  const { job, progress, forecast, usage, experiment, resumable, risks, expectation, past, exhaustion } = assessed;
   const isPending = job.phase === 'pending';
   return {
     job_id: job.id,
@@ -48,6 +49,13 @@ export function recordOf({ job, progress, forecast, usage, experiment, resumable
     progress_interval_seconds: forecast?.interval ?? null,
     estimated_remaining_seconds: forecast?.remaining ?? null,
     projected_overrun_seconds: forecast?.overrun ?? null,
+    forecast_basis: expectation?.basis ?? null,
+    forecast_evidence: past && past.basis === expectation?.basis ? past.evidence() : null,
+    timeout_probability: expectation?.probability ?? null,
+    remaining_low_seconds: expectation?.low ?? null,
+    remaining_high_seconds: expectation?.high ?? null,
+    output_idle_seconds: progress?.outputIdle ?? null,
+    memory_exhaustion_seconds: exhaustion ?? null,
     memory_requested_bytes: job.memory ?? null,
     memory_used_bytes: usage?.memoryUsed ?? null,
     memory_peak_bytes: usage?.memoryPeak ?? null,

@@ -12,6 +12,7 @@ import {
   notesOf,
   passesLimit,
   percentText,
+  riskCountText,
   timeText,
 } from './wording.js';
 
@@ -97,7 +98,8 @@ export function renderTable(listing: Listing, { width, height, hasColour }: Scre
   if (!jobs) return [...prose(false, ['There is no job list.']), ...warnings];
   if (jobs.length === 0) return [...prose(false, [`There are no ${scope}.`]), ...warnings];
 
-  const { started, pending, atRisk } = countsOf(jobs);
+  const counts = countsOf(jobs);
+  const { started, pending } = counts;
   const undecided = jobs.filter(
     (job) => job.progress_ratio !== null && job.estimated_remaining_seconds === null,
   ).length;
@@ -105,7 +107,7 @@ export function renderTable(listing: Listing, { width, height, hasColour }: Scre
   const footer = [
     '',
     ...prose('dim', [
-      `${started} started, ${pending} pending, ${atRisk} at risk: ${scope}.`,
+      `${started} started, ${pending} pending, ${riskCountText(counts)}: ${scope}.`,
       ...(undecided > 0 ? [`No ETA yet for ${plural(undecided, 'job')} with progress. ${hint}`] : []),
       ...(isSilent ? ['`jobs --explain JOBID` says how a job can show its progress.'] : []),
     ]),

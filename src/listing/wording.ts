@@ -33,15 +33,27 @@ export function isAtRisk(job: JobRecord): boolean {
   return warningCount(job) > 0;
 }
 
+export function isUnknown(job: JobRecord): boolean {
+  const isJudged = job.forecast_basis !== null || job.time_limit_seconds === null || job.state === 'completing';
+  return !isWaiting(job) && !isJudged && !isAtRisk(job);
+}
+
 /** The job is short of time, and it is its ETA that says so. */
 export function passesLimit(job: JobRecord): boolean {
   return hasRisk(job, 'time') && (job.projected_overrun_seconds ?? 0) > 0;
 }
 
+/** `20m–1h 5m` */
+export function rangeText({ remaining_low_seconds: low, remaining_high_seconds: high }: JobRecord): string {
+  return low === null || high === null ? '' : [...new Set([low, high].map(formatDuration))].join('–');
+}
+
+/** By its progress; for a job without any, the range that other runs give. */
 export function etaText(job: JobRecord): string {
+  if (job.estimated_remaining_seconds === null) return rangeText(job);
   const [isLowerBound, isUpperBound] = [job.progress_covers === 'unsure', job.progress_is_ceiling];
   const sign = isLowerBound ? (isUpperBound ? '≈' : '≥') : isUpperBound ? '≤' : '';
-  return job.estimated_remaining_seconds === null ? '' : sign + formatDuration(job.estimated_remaining_seconds);
+  return sign + formatDuration(job.estimated_remaining_seconds);
 }
 
 /** `12/16 GiB`, or `-/16 GiB` without a sample. */
@@ -76,6 +88,8 @@ export interface Counts {
   /** Each array task counts. */
   readonly pending: number;
   readonly atRisk: number;
+  /** Started jobs without a warning, of which nothing tells whether they will finish in time. */
+  readonly unknown: number;
 }
 
 export function countsOf(jobs: readonly JobRecord[]): Counts {
@@ -84,5 +98,12 @@ export function countsOf(jobs: readonly JobRecord[]): Counts {
     started: jobs.length - waiting.length,
     pending: waiting.reduce((sum, job) => sum + (job.pending_tasks ?? 1), 0),
     atRisk: jobs.filter(isAtRisk).length,
+    unknown: jobs.filter(isUnknown).length,
   };
+}
+
+/** Never "0 at risk" of jobs that nobody can judge. */
+export function riskCountText({ started, atRisk, unknown }: Counts): string {
+  if (unknown === 0) return `${atRisk} at risk`;
+  return atRisk === 0 && unknown === started ? 'risk unknown' : `${atRisk} at risk, ${unknown} unknown`;
 }

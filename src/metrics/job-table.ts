@@ -145,6 +145,37 @@ export const JOB_TABLE: Table<AssessedJob> = {
       value: ({ forecast }) => forecast?.overrun,
     },
     {
+      name: 'slurm_job_forecast_info',
+      help: 'Always 1, for a job with a forecast. basis is progress, siblings or history.',
+      labels: { basis: ({ expectation }) => expectation?.basis ?? '' },
+      value: ({ expectation }) => (expectation ? 1 : undefined),
+    },
+    {
+      name: 'slurm_job_timeout_probability',
+      help: 'The chance that the job is killed at its time limit, from 0 to 1.',
+      value: ({ expectation }) => expectation?.probability,
+    },
+    {
+      name: 'slurm_job_remaining_low_seconds',
+      help: 'The lower end of an 80% range for the running time that is left, from whatever is known.',
+      value: ({ expectation }) => expectation?.low,
+    },
+    {
+      name: 'slurm_job_remaining_high_seconds',
+      help: 'Its upper end. Where the basis is not progress, the range ends at the limit.',
+      value: ({ expectation }) => expectation?.high,
+    },
+    {
+      name: 'slurm_job_memory_exhaustion_seconds',
+      help: "Until the job's memory reaches its request. Only for a steady trend that gets there before the job's end.",
+      value: ({ exhaustion }) => exhaustion,
+    },
+    {
+      name: 'slurm_job_output_idle_seconds',
+      help: "Running time since the job's log last grew, as of the last look. Absent where its progress comes from elsewhere.",
+      value: ({ progress }) => progress?.outputIdle,
+    },
+    {
       name: 'slurm_job_sisyphus_info',
       help: 'Always 1, for a job that Sisyphus submitted. attempt counts from 1.',
       labels: {

@@ -7,6 +7,8 @@ export interface TaskCount {
   readonly count: number;
   /** False when Slurm cut the expression short, which makes `count` a lower bound. */
   readonly exact: boolean;
+  /** Which tasks, as scontrol takes them: `1,3,7-9`. Only if `exact`. */
+  readonly expression?: string;
 }
 
 declare const attemptKey: unique symbol;
@@ -63,6 +65,9 @@ export interface Job {
   readonly batchHost: string;
   /** That node's host name. It is looked up only where a log is named after it. */
   readonly batchHostName?: string;
+  /** It came from salloc or srun, and has no batch script. */
+  readonly isInteractive: boolean;
+  readonly submitHost: string;
   readonly comment: string;
   readonly workDir: Bytes;
   /** The name as it appears in file names. */

@@ -44,6 +44,8 @@ export interface SisyphusFacts {
 export interface Facts {
   readonly resumable?: boolean;
   readonly sisyphus?: SisyphusFacts;
+  /** Unix time at which its logs were last written, where they were read and gave no progress. */
+  readonly outputAt?: number;
 }
 
 export type SourceFinding = Finding & { readonly source: SourceName };
@@ -74,6 +76,8 @@ export interface Progress extends Facts, Pick<Reading, 'format' | 'isCeiling' | 
   readonly timeline?: Timeline;
   /** Steady time of the last good read. */
   readonly readAt?: number;
+  /** Running time for which its log had not grown at the last look. */
+  readonly outputIdle?: number;
   /** Why there is no fresh fraction, where there is more to say than that the job reports none. */
   readonly problem?: SourceFinding;
   /** Every place that the last read tried. */

@@ -1,3 +1,4 @@
+import type { PastRuns } from './past-runs.js';
 import type { Accounting } from './accounting.js';
 import type { Match } from './experiment.js';
 import type { AttemptKey, Job } from './job.js';
@@ -57,6 +58,7 @@ export interface SharedData {
   readonly progress?: ProgressRound;
   readonly usage?: UsageSweep;
   readonly accounting?: Accounting;
+  readonly history?: PastRuns;
   /** By job id. */
   readonly experiments?: ReadonlyMap<string, Match>;
 }

@@ -20,6 +20,13 @@ export interface Usage {
   /** From 0 to 1, as a mean over the job's GPUs at the last sample. */
   readonly gpuUtilization: number | undefined;
   readonly gpuMemory: number | undefined;
+  readonly memoryGrowth?: MemoryGrowth;
+}
+
+/** A steady trend in a job's `memoryPressure`, as of its last sample. */
+export interface MemoryGrowth {
+  readonly sharePerSecond: number;
+  readonly secondsToFull: number;
 }
 
 /** The share of its memory that the job uses. Slurm enforces it per node, and one task alone can fill one. */

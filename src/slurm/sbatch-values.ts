@@ -14,8 +14,12 @@ export function timeFlag(seconds: number): string {
 }
 
 /** Rounded up, and never 0, which asks for a whole node. sbatch takes no decimals. */
-export function memoryFlag(bytes: number): string {
+export function mebibytesFor(bytes: number): number {
   const exact = bytes / MIB;
-  const mib = roundUp(exact, exact <= 1024 ? 32 : exact <= 4096 ? 256 : 1024);
+  return roundUp(exact, exact <= 1024 ? 32 : exact <= 4096 ? 256 : 1024);
+}
+
+export function memoryFlag(bytes: number): string {
+  const mib = mebibytesFor(bytes);
   return `--mem=${mib % 1024 === 0 ? `${mib / 1024}G` : `${mib}M`}`;
 }

@@ -77,5 +77,6 @@ export function countArrayTasks(expression: string): TaskCount {
     if (span < 0) throw new RowError('an array expression cannot be read');
     count += Math.floor(span / Number(match?.[3] ?? 1)) + 1;
   }
-  return { count: Math.max(count, 1), exact };
+  // Joined anew, so that it does not keep squeue's row in memory.
+  return { count: Math.max(count, 1), exact, expression: exact ? ranges.join(',') : undefined };
 }

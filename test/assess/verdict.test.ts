@@ -33,18 +33,22 @@ async function follow(minutes, at, { age = HOUR, hold = 5 * MINUTE } = {}) {
       used,
       source = 'sstat',
       sampledAt = now,
+      sample,
+      outputIdle,
+      history,
       ...read
     } = at(minute);
     const each = job(1, { TimeUsed: slurmDuration(elapsed), TimeLimit: slurmDuration(limit), ...fields });
-    const readable = Object.keys(read).length > 0 ? progressWith(elapsed, now, read) : undefined;
-    const usage = used && { source, sampledAt, memoryUsed: used * MIB, memoryTaskPeak: used * MIB };
+    const readable = Object.keys(read).length > 0 ? progressWith(elapsed, now, read) : { outputIdle };
+    const usage = used && { source, sampledAt, memoryUsed: used * MIB, memoryTaskPeak: used * MIB, ...sample };
     const snapshot = {
       site,
+      history,
       jobs: { list: [each], isCurrent },
       progress: { jobs: new Map([[each.attempt, isHung ? { source: 'file', fraction: 0.5 } : readable]]), maxAge: 300 },
       usage: { samples: new Map([[each.attempt, usage]]), maxAge: HOUR },
     };
-    assessment = await assess(snapshot, assessment, now, hold);
+    assessment = await assess(snapshot, assessment, now, { 'risk.hold': hold, 'risk.idle-after': 30 * MINUTE });
     const verdict = assessment.jobs[0].risks.map(({ kind, severity }) => `${kind} ${severity}`).join(', ');
     if (verdict !== last) timeline[minute] = verdict;
     last = verdict;
@@ -224,4 +228,77 @@ test.each([
   ['DependencyNeverSatisfied', { 5: 'never_runnable warning' }],
 ])('a job in two partitions that is pending for %s', async (Reason, verdicts) => {
   expect(await follow(10, () => ({ fields: { ...PENDING, Partition: 'cpu,gpu', Reason } }))).toEqual(verdicts);
+});
+
+describe('doing nothing', () => {
+  const hung = (minute) => ({ used: 10, sample: { cpuUtilization: 0 }, outputIdle: minute * MINUTE });
+  const working = { used: 10, sample: { cpuUtilization: 1 }, outputIdle: 0 };
+  const MANY_CPUS = { NumCPUs: 64 };
+
+  test.each([
+    ['a hang', (minute) => (minute < 10 ? working : hung(minute - 10)), { 45: 'stalled warning' }],
+    ['a hang from before the first look', (minute) => hung(minute + 50), { 5: 'stalled warning' }],
+    ['one whose log is out of sight', (minute) => ({ ...hung(minute), outputIdle: undefined }), { 35: 'stalled info' }],
+    ['work without output', (minute) => ({ ...working, outputIdle: minute * MINUTE }), {}],
+    ['output without work', (minute) => ({ ...hung(minute), outputIdle: 0 }), {}],
+    ['no usage figures', (minute) => ({ outputIdle: minute * MINUTE }), {}],
+    ['an interactive allocation', (minute) => ({ ...hung(minute), fields: { BatchFlag: 0 } }), {}],
+    ['a workflow manager', (minute) => ({ ...hung(minute), fields: { Name: 'run-nextflow' } }), {}],
+    ['a job that says that it waits', (minute) => ({ ...hung(minute), fields: { Comment: 'may-idle' } }), {}],
+    ['one busy CPU of many', () => ({ ...working, sample: { cpuUtilization: 1 / 64 }, fields: MANY_CPUS }), { 35: 'idle info' }],
+    [
+      'unused GPUs',
+      () => ({ ...working, sample: { cpuUtilization: 1, gpuUtilization: 0 }, fields: { 'tres-alloc': 'cpu=2,mem=1G,gres/gpu=2' } }),
+      { 35: 'idle warning' },
+    ],
+  ])('%s', async (_, at, verdicts) => expect(await follow(60, at)).toEqual(verdicts));
+});
+
+describe('growing memory', () => {
+  const growing = (secondsToFull) => ({ used: 750, sample: { memoryGrowth: { secondsToFull, sharePerSecond: 0.25 / secondsToFull } } });
+
+  test('is a risk if it is full before the job ends, with a request that would last', async () => {
+    const verdicts = await follow(2, () => ({ ...growing(HOUR), remaining: 5 * HOUR }));
+    expect(verdicts).toEqual({ 2: 'memory warning' });
+    expect(verdicts.risks).toMatchObject([
+      { message: 'memory is at 75% and grows by 250 MiB an hour: full in 1h', advice: '--mem=2304M' },
+    ]);
+  });
+
+  test('is none if the job ends first', async () => {
+    expect(await follow(10, () => ({ ...growing(2 * HOUR), remaining: HOUR }))).toEqual({});
+  });
+});
+
+describe('earlier runs', () => {
+  const historyWith = (time, shortfall) => ({
+    timeOf: () => time && { basis: 'history', low: HOUR, high: 10 * HOUR, evidence: () => 'they took long', ...time },
+    memoryShortfallOf: () => shortfall,
+    tasksOf: () => undefined,
+  });
+  const FIRM = { probability: 0.9, isFirm: true, needs: 15 * HOUR };
+  const risksOf = async (at) => (await follow(0, () => at)).risks;
+
+  test.each([
+    ['a running job', {}, '--time=18:00:00'],
+    ['a pending job', PENDING, 'scontrol update JobId=1 TimeLimit=18:00:00'],
+    ['pending tasks', { ...PENDING, ArrayTaskID: '5-9%2' }, "scontrol update JobId='1_[5-9]' TimeLimit=18:00:00"],
+  ])('warn %s at once', async (_, fields, advice) => {
+    expect(await risksOf({ history: historyWith(FIRM), fields })).toMatchObject([{ severity: 'warning', advice }]);
+  });
+
+  test.each([
+    ['a likely time-out', { history: historyWith({ probability: 0.6 }) }, ['info']],
+    ['an unlikely one', { history: historyWith({ probability: 0.4 }) }, []],
+    ['a habit', { history: historyWith({ ...FIRM, needs: undefined, isHabitual: true }) }, ['info']],
+    ['progress that knows better', { history: historyWith(FIRM), remaining: HOUR }, []],
+    ['progress of one phase', { history: historyWith(FIRM), remaining: HOUR, covers: 'unsure' }, ['warning']],
+  ])('%s', async (_, at, severities) => expect((await risksOf(at)).map(({ severity }) => severity)).toEqual(severities));
+
+  test('warn a pending job that asks for too little memory', async () => {
+    const history = historyWith(undefined, { bytesPerNode: 2000 * MIB, evidence: () => 'they used more' });
+    expect(await risksOf({ history, fields: PENDING })).toMatchObject([
+      { kind: 'memory', advice: 'scontrol update JobId=1 MinMemoryNode=2560' },
+    ]);
+  });
 });

@@ -1,7 +1,11 @@
+import type { Job } from '../../model/job.js';
+import type { PastRuns } from '../../model/past-runs.js';
 import type { Site } from '../../model/site.js';
 import type { Risk } from '../../model/verdict.js';
 import type { Evidence } from '../evidence.js';
-import type { Outlook } from '../outlook.js';
+import type { Situation } from '../situation.js';
+
+export type { Situation };
 
 /** What a rule has found. It becomes a risk once it has lasted for --risk.hold. */
 export interface Finding extends Risk {
@@ -11,14 +15,14 @@ export interface Finding extends Risk {
   readonly longestHold?: number;
 }
 
-export interface Situation extends Evidence {
-  readonly outlook: Outlook | undefined;
-}
-
 export interface RuleContext {
   readonly site: Site | undefined;
+  readonly history: PastRuns | undefined;
+  readonly queue: readonly Job[];
   /** Steady time. */
   readonly now: number;
+  /** --risk.idle-after, in seconds. */
+  readonly idleAfter: number;
   /** The same attempt at the assessment before. */
   readonly last: (Situation & { readonly risks: readonly Finding[] }) | undefined;
 }
@@ -29,4 +33,9 @@ export type Rule = (situation: Situation, context: RuleContext) => Finding | und
 /** A delay is at most this share of the job's limit, so that a short job is warned while it lives. */
 export function shrunk(seconds: number, share: number, { job }: Evidence): number {
   return Math.min(seconds, share * (job.timeLimit ?? Infinity));
+}
+
+/** How long this job must do nothing before that is worth a word. */
+export function idleAfter(evidence: Evidence, context: RuleContext): number {
+  return shrunk(context.idleAfter, 1 / 4, evidence);
 }

@@ -65,9 +65,12 @@ function etaCell(job: JobRecord): Content {
     const when = new Date(start * 1000).toLocaleString([], { weekday: 'short', hour: 'numeric', minute: '2-digit' });
     return [line('muted', `starts ${when}`)];
   }
-  if (job.estimated_remaining_seconds === null) return [line('muted', '–')];
   if (passesLimit(job)) return [line('bad strong', etaText(job)), line('bad small', `${timeText(overrun)} over`)];
   if (hasRisk(job, 'stalled', 'warning')) return [line('warn strong', 'stalled')];
+  if (job.estimated_remaining_seconds === null) {
+    const basis = job.forecast_basis === null ? [] : [line('muted small', `by ${job.forecast_basis}`)];
+    return [line('muted', etaText(job) || (isWaiting(job) ? '–' : 'unknown')), ...basis];
+  }
   // A lower bound cannot promise time to spare.
   const hasSpare = overrun !== null && overrun <= 0 && job.progress_covers === 'job';
   return [line('strong', etaText(job)), ...(hasSpare ? [line('muted small', `${timeText(-overrun)} to spare`)] : [])];

@@ -1,3 +1,4 @@
+import { OutputClock } from './output-clock.js';
 import type { Job } from '../../model/job.js';
 import { isReadFailure, isTelling, type Outcome } from '../../model/outcomes.js';
 import type { Progress, SourceFinding, Timeline } from '../../model/progress.js';
@@ -37,6 +38,7 @@ export class Tracker {
   #timedAt: number | undefined;
   #wallLead = 0;
   #unwatched = 0;
+  readonly #output = new OutputClock();
   #path: string | undefined;
   #probeGap = 1;
   #roundsToProbe = 0;
@@ -157,7 +159,8 @@ export class Tracker {
       return this.#interrupt(failure, [failure], moment);
     }
     this.#reply = reply;
-    if (this.#roundsToProbe <= 0) {
+    const isProbe = this.#roundsToProbe <= 0;
+    if (isProbe) {
       this.#roundsToProbe = this.#probeGap;
       this.#probeGap = Math.min(2 * this.#probeGap, LONGEST_PROBE_GAP);
     }
@@ -167,13 +170,19 @@ export class Tracker {
     const interruption = this.#interruption(findings, winner);
     if (interruption) return this.#interrupt(interruption, findings, moment);
 
+    const isFromLog = winner?.source === 'log';
+    if (isProbe || winner) {
+      const writtenAt = isFromLog ? winner.reading.writtenAt : facts.outputAt;
+      this.#output.look(writtenAt, this.job.startTime, runningTimeAt(this.job, moment));
+    }
+    const outputIdle = this.#output.idle;
     // A file that has just gone is often being replaced, so look for it again soon.
     if (this.progress.source !== undefined && winner?.source !== this.progress.source) {
       this.#probeGap = this.#roundsToProbe = 1;
     }
     if (!winner) {
       const problem = findings.find(({ outcome }) => isTelling(outcome));
-      this.progress = { ...facts, problem, findings };
+      this.progress = { ...facts, outputIdle, problem, findings };
       return problem?.outcome ?? 'missing';
     }
     const { source, reading, path } = winner;
@@ -193,7 +202,7 @@ export class Tracker {
       isCeiling,
       pace,
       timeline,
-      readAt,
+      readAt, outputIdle,
       findings,
     };
     return 'ok';
@@ -228,7 +237,7 @@ export class Tracker {
     const timeline = problem.outcome === 'incomplete' ? this.#timelineAt(moment) : undefined;
     const running = runningTimeAt(this.job, moment, timeline?.skew);
     if (running === undefined || !timeline) {
-      this.progress = { ...this.progress, timeline: undefined, problem, findings };
+      this.progress = { ...this.progress, timeline: undefined, outputIdle: undefined, problem, findings };
     } else {
       this.#timeline = { ...timeline, readAt: Math.max(running, timeline.readAt) };
       this.progress = { ...this.progress, timeline: this.#timeline, readAt: this.triedAt, findings };

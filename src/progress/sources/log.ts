@@ -1,6 +1,6 @@
 import { isReadFailure } from '../../model/outcomes.js';
 import type { Finding } from '../../model/progress.js';
-import { memoized } from '../../util/collections.js';
+import { maxKnown, memoized } from '../../util/collections.js';
 import type { Bytes } from '../../util/text.js';
 import { findingOfLog, readLog } from './log-file.js';
 import { isErrorLog, logPaths, logSearches, whyNoLogPath } from './log-paths.js';
@@ -25,15 +25,18 @@ function coversJob(finding: Finding): boolean {
 function findIn(paths: readonly Bytes[], context: SourceContext): Finding[] {
   const { job } = context;
   const findings: Finding[] = [];
+  let outputAt: number | undefined;
   for (const path of paths) {
     const file = readLog(path, context, Boolean(job.restarts) && !isErrorLog(path, job));
     const finding = findingOfLog(path, file, job.comment);
     if (finding.outcome === 'ok' && 'value' in file && file.value.configured?.isTooSlow)
       findings.push({ path, outcome: 'slow_pattern' });
     findings.push(finding);
+    outputAt = maxKnown([outputAt, 'value' in file ? file.writtenAt : file.problem === 'leftover' ? job.startTime : undefined]);
     if (coversJob(finding)) break;
   }
   const best = findings.find(coversJob) ?? findings.find(({ outcome }) => outcome === 'ok');
+  if (!best && outputAt !== undefined) context.learn({ outputAt });
   return best ? [...findings.filter(({ outcome }) => outcome !== 'ok'), best] : findings;
 }
 

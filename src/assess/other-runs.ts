@@ -1,0 +1,53 @@
+import { Siblings } from '../forecast/siblings.js';
+import type { Job } from '../model/job.js';
+import type { PastRuns, RunForecast } from '../model/past-runs.js';
+import { getOrCreate } from '../util/collections.js';
+import type { Outlook } from './outlook.js';
+
+interface LiveTasks {
+  readonly expected: number[];
+  readonly running: number[];
+  readonly byLimit: Map<number | undefined, Siblings>;
+}
+
+function noTasks(): LiveTasks {
+  return { expected: [], running: [], byLimit: new Map() };
+}
+
+/** Forecasts jobs from other runs, for one assessment: from their array's tasks, or else from their owner's history. */
+export class OtherRuns {
+  readonly #history: PastRuns | undefined;
+  readonly #arrays = new Map<number, LiveTasks>();
+
+  constructor(history: PastRuns | undefined) {
+    this.#history = history;
+  }
+
+  /** To be called for every job before the first forecast. */
+  add({ arrayJobId, arrayTaskId, elapsed }: Job, outlook: Outlook | undefined): void {
+    if (arrayTaskId === undefined || elapsed === undefined) return;
+    const { expected, running } = getOrCreate(this.#arrays, arrayJobId, noTasks);
+    if (outlook && !outlook.isLowerBound) expected.push(outlook.end);
+    else running.push(elapsed);
+  }
+
+  forecastOf(job: Job): RunForecast | undefined {
+    if (job.phase === 'ending') return undefined;
+    const bySiblings = this.#bySiblings(job);
+    if (bySiblings?.isFirm && bySiblings.needs !== undefined) return bySiblings;
+    const byHistory = this.#history?.timeOf(job);
+    // Siblings that were killed do not tell how much more it takes, and one or two that ended early tell little.
+    if (bySiblings?.isFirm) return { ...bySiblings, needs: byHistory?.needs };
+    return byHistory?.isFirm && bySiblings?.needs === undefined ? byHistory : (bySiblings ?? byHistory);
+  }
+
+  #bySiblings(job: Job): RunForecast | undefined {
+    if (job.arrayTaskId === undefined && !job.pendingTasks) return undefined;
+    const { expected, running, byLimit } = getOrCreate(this.#arrays, job.arrayJobId, noTasks);
+    const siblings = getOrCreate(byLimit, job.timeLimit, () => {
+      const { completed = [], timedOut = [] } = this.#history?.tasksOf(job) ?? {};
+      return new Siblings({ completed, timedOut, expected, running }, job.timeLimit);
+    });
+    return siblings.forecast(job.elapsed ?? 0, job.pendingTasks?.count ?? 1);
+  }
+}
