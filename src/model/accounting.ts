@@ -24,4 +24,6 @@ export interface Accounting {
   readonly jobs: readonly FinishedView[];
   readonly omitted: number;
   readonly series: readonly Series[];
+  /** Every attempt that has been counted since the data before this, without a cap. */
+  readonly newlyEnded: readonly FinishedJob[];
 }

@@ -25,6 +25,7 @@ export class AccountingLedger {
   readonly recent: RecentJobs;
   readonly #counted: Counted;
   readonly #retention: number;
+  #newlyEnded: FinishedJob[] = [];
 
   constructor({ retention, cap }: SeriesLimits, now: number, stored: readonly StoredAccounting[] = []) {
     this.#retention = Math.ceil(retention);
@@ -45,12 +46,21 @@ export class AccountingLedger {
   /** `now` is the end of the window that the slice was cut from. */
   async enter({ to, jobs }: Slice, now: number, steady: number): Promise<void> {
     const { settled } = this.position.marks;
-    await forEachPaced(jobs, (job) => job.endTime >= settled && this.tally.add(job, this.#counted.add(job)));
+    await forEachPaced(jobs, (job) => {
+      if (job.endTime < settled) return;
+      if (this.isNew(job) && job.endTime >= now - this.#retention) this.#newlyEnded.push(job);
+      this.tally.add(job, this.#counted.add(job));
+    });
     this.position.advance(to, maxKnown(jobs.map(({ endTime }) => endTime)), now, steady);
     // Also by the latest end, so that a clock that is ahead for a while forgets nothing.
     const { settled: upTo, latestEnd } = this.position.marks;
     this.position.forget(await this.#counted.forget(Math.min(upTo, latestEnd) - LONGEST_STEP_BACK));
     await this.recent.update(jobs, now - this.#retention);
+  }
+
+  /** What has been entered since the last call, unless it ended before the retention. */
+  takeNewlyEnded(): FinishedJob[] {
+    return this.#newlyEnded.splice(0);
   }
 
   async expire(now: number): Promise<void> {

@@ -17,7 +17,7 @@ export class Meter {
   /** Gives the seconds of CPU so far. */
   sample(): number {
     let kib = 0;
-    for (const { pid } of [{ pid: this.#pid }, ...childrenOf(this.#pid, 'reader/start.cjs')]) {
+    for (const { pid } of [{ pid: this.#pid }, ...childrenOf(this.#pid, '/reader/')]) {
       kib += Number(/^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1] ?? 0);
       const [user, system] = procFile(pid, 'stat').split(' ').slice(13, 15).map(Number);
       if (user !== undefined && system !== undefined) this.#ticks.set(pid, user + system);
