@@ -27,7 +27,8 @@ export function activityOf({ job, usage }: Evidence, last: Activity | undefined,
   // At first sight there is no rate yet, but a low total shows that the job has been quiet all along.
   const isAverage = !last && usage.cpuUtilization === undefined && cpuSeconds !== undefined && at >= SHORTEST_AVERAGE;
   const share = isAverage ? cpuSeconds / at / cpus : usage.cpuUtilization;
-  const since = (isLow: boolean, before: number | undefined, first: number): number | undefined => (isLow ? (before ?? first) : undefined);
+  const since = (isLow: boolean, before: number | undefined, first: number): number | undefined =>
+    isLow ? (before ?? first) : undefined;
   const isBusy = share !== undefined && share * cpus >= NO_CPU;
   return {
     sampledAt,

@@ -1,8 +1,8 @@
+import type { Config } from '../config/settings.js';
 import type { AttemptKey, Job } from '../model/job.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Risk } from '../model/verdict.js';
 import { forEachPaced } from '../util/pace.js';
-import type { Config } from '../config/settings.js';
 import { activityOf } from './activity.js';
 import { type Evidence, evidenceOf } from './evidence.js';
 import { expectationOf } from './expectation.js';

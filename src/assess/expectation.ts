@@ -31,7 +31,8 @@ function byProgress({ job, progress, forecast }: Evidence): Expectation | undefi
   const { remaining, range, overrun, stalled = 0, interval = Infinity } = forecast ?? {};
   if (remaining === undefined || !range || stalled > Math.max(STALL_GAPS * interval, 60)) return undefined;
   // What may be one phase can only show an overrun, and a ceiling only that there is none.
-  if (progress?.covers === 'unsure' ? (overrun ?? 0) <= 0 : progress?.isCeiling && overrun === undefined) return undefined;
+  if (progress?.covers === 'unsure' ? (overrun ?? 0) <= 0 : progress?.isCeiling && overrun === undefined)
+    return undefined;
   const [low, high] = range;
   const left = job.timeLimit === undefined ? undefined : job.timeLimit - (job.elapsed ?? 0);
   const probability = left === undefined ? undefined : chanceOver(left, low, remaining, high);

@@ -2,8 +2,8 @@ import type { RiskKind } from '../model/verdict.js';
 import { hungRule } from './rules/hung.js';
 import { idleCpusRule, idleGpusRule } from './rules/idle.js';
 import { memoryGrowthRule, memoryRule } from './rules/memory.js';
-import { memoryByPastRunsRule, timeByPastRunsRule } from './rules/past-runs.js';
 import { neverRunnableRule } from './rules/never-runnable.js';
+import { memoryByPastRunsRule, timeByPastRunsRule } from './rules/past-runs.js';
 import { type Finding, type Rule, type RuleContext, type Situation, shrunk } from './rules/rule.js';
 import { stalledRule } from './rules/stalled.js';
 import { timeRule } from './rules/time.js';
@@ -60,7 +60,11 @@ export function verdictOn(situation: Situation, context: VerdictContext): Verdic
   // More time would not help a job that hangs, and that it leaves its CPUs idle goes without saying.
   const hangs = risks.some(({ kind, severity }) => kind === 'stalled' && severity === 'warning');
   return {
-    risks: hangs ? risks.filter(({ kind }) => kind !== 'idle').map((risk) => (risk.kind === 'time' ? { ...risk, advice: undefined } : risk)) : risks,
+    risks: hangs
+      ? risks
+          .filter(({ kind }) => kind !== 'idle')
+          .map((risk) => (risk.kind === 'time' ? { ...risk, advice: undefined } : risk))
+      : risks,
     foundSince: Object.fromEntries(findings.map(({ kind }) => [kind, since(kind)])),
   };
 }

@@ -99,7 +99,16 @@ export function runOf(demo: Demo, slot: number, generation: number): Run {
   const earlierTasks = story.earlierLimit ? EARLIER_TASKS : 0;
   const tasks = String((generation + earlierTasks) * RUNNING_STORIES.length + index);
   const isTask = story.inArray && generation >= -earlierTasks;
-  let array = isTask ? { id: pendingId(demo, set, PENDING_STORIES.findIndex(({ name }) => name === story.name)), tasks } : undefined;
+  let array = isTask
+    ? {
+        id: pendingId(
+          demo,
+          set,
+          PENDING_STORIES.findIndex(({ name }) => name === story.name),
+        ),
+        tasks,
+      }
+    : undefined;
   // Sisyphus submits everything as an array.
   if (usesSisyphus(story)) array = { id: rawId, tasks: '1' };
   return {

@@ -64,9 +64,13 @@ export class Siblings {
     const [alive = 0, unknown = 0, known] = [survival[first], survival.at(-1), times.length - first];
     if (known === 0 || unknown > alive / 2) return undefined;
 
-    const firstOver = Math.max(firstWhere(times, (time) => time > limit), first);
+    const firstOver = Math.max(
+      firstWhere(times, (time) => time > limit),
+      first,
+    );
     const share = ((survival[firstOver] ?? 0) - unknown * (1 - PRIOR)) / alive;
-    const quantile = (part: number): number => times[firstWhere(survival, (left) => left < alive * (1 - part)) - 1] ?? Infinity;
+    const quantile = (part: number): number =>
+      times[firstWhere(survival, (left) => left < alive * (1 - part)) - 1] ?? Infinity;
     const widening = 1 + WIDENING / known;
     const high = Math.min(quantile(0.9) * widening, limit);
     if (high === Infinity) return undefined;
@@ -75,7 +79,8 @@ export class Siblings {
       probability: limit === Infinity ? undefined : (known * share + PRIOR) / (known + 1),
       low: Math.min(Math.max(times[first] === Infinity ? limit : quantile(0.1) / widening, elapsed), high),
       high,
-      isFirm: times.length - firstOver >= FEWEST_FOR_WARNING && (share >= NEARLY_ALL || share * count >= TASKS_AT_STAKE),
+      isFirm:
+        times.length - firstOver >= FEWEST_FOR_WARNING && (share >= NEARLY_ALL || share * count >= TASKS_AT_STAKE),
       isHabitual: false,
       needs: times[firstWhere(times, (time) => time === Infinity) - 1],
       evidence: () => this.#evidence(),

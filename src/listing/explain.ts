@@ -101,7 +101,14 @@ export function explain(job: JobRecord, search: Search | undefined): string[] {
   const notes = notesOf(job).filter((note) => !search || note !== job.progress_problem);
   const title = `Job ${job.job_id} (${nameOf(job)}) of ${job.user} is ${[job.state, ...notes].join('; ')}.`;
   const advice = job.verdict.flatMap((risk) => (risk.advice === null ? [] : `Advice: ${risk.advice}`));
-  if (isWaiting(job)) return [title, ...advice, ...forecastLines(job), 'Progress is read once it runs.', ...adviceFor(search).slice(0, 3)];
+  if (isWaiting(job))
+    return [
+      title,
+      ...advice,
+      ...forecastLines(job),
+      'Progress is read once it runs.',
+      ...adviceFor(search).slice(0, 3),
+    ];
   const hasProgress = job.progress_ratio !== null;
   return [
     title,

@@ -1,7 +1,7 @@
-import type { PastRuns } from './past-runs.js';
 import type { Accounting } from './accounting.js';
 import type { Match } from './experiment.js';
 import type { AttemptKey, Job } from './job.js';
+import type { PastRuns } from './past-runs.js';
 import type { Progress } from './progress.js';
 import type { Site } from './site.js';
 import type { Usage } from './usage.js';

@@ -245,17 +245,28 @@ describe('doing nothing', () => {
     ['an interactive allocation', (minute) => ({ ...hung(minute), fields: { BatchFlag: 0 } }), {}],
     ['a workflow manager', (minute) => ({ ...hung(minute), fields: { Name: 'run-nextflow' } }), {}],
     ['a job that says that it waits', (minute) => ({ ...hung(minute), fields: { Comment: 'may-idle' } }), {}],
-    ['one busy CPU of many', () => ({ ...working, sample: { cpuUtilization: 1 / 64 }, fields: MANY_CPUS }), { 35: 'idle info' }],
+    [
+      'one busy CPU of many',
+      () => ({ ...working, sample: { cpuUtilization: 1 / 64 }, fields: MANY_CPUS }),
+      { 35: 'idle info' },
+    ],
     [
       'unused GPUs',
-      () => ({ ...working, sample: { cpuUtilization: 1, gpuUtilization: 0 }, fields: { 'tres-alloc': 'cpu=2,mem=1G,gres/gpu=2' } }),
+      () => ({
+        ...working,
+        sample: { cpuUtilization: 1, gpuUtilization: 0 },
+        fields: { 'tres-alloc': 'cpu=2,mem=1G,gres/gpu=2' },
+      }),
       { 35: 'idle warning' },
     ],
   ])('%s', async (_, at, verdicts) => expect(await follow(60, at)).toEqual(verdicts));
 });
 
 describe('growing memory', () => {
-  const growing = (secondsToFull) => ({ used: 750, sample: { memoryGrowth: { secondsToFull, sharePerSecond: 0.25 / secondsToFull } } });
+  const growing = (secondsToFull) => ({
+    used: 750,
+    sample: { memoryGrowth: { secondsToFull, sharePerSecond: 0.25 / secondsToFull } },
+  });
 
   test('is a risk if it is full before the job ends, with a request that would last', async () => {
     const verdicts = await follow(2, () => ({ ...growing(HOUR), remaining: 5 * HOUR }));
@@ -293,7 +304,9 @@ describe('earlier runs', () => {
     ['a habit', { history: historyWith({ ...FIRM, needs: undefined, isHabitual: true }) }, ['info']],
     ['progress that knows better', { history: historyWith(FIRM), remaining: HOUR }, []],
     ['progress of one phase', { history: historyWith(FIRM), remaining: HOUR, covers: 'unsure' }, ['warning']],
-  ])('%s', async (_, at, severities) => expect((await risksOf(at)).map(({ severity }) => severity)).toEqual(severities));
+  ])('%s', async (_, at, severities) =>
+    expect((await risksOf(at)).map(({ severity }) => severity)).toEqual(severities),
+  );
 
   test('warn a pending job that asks for too little memory', async () => {
     const history = historyWith(undefined, { bytesPerNode: 2000 * MIB, evidence: () => 'they used more' });

@@ -36,13 +36,20 @@ function paste(advice) {
 
 describe.concurrent('silent jobs', () => {
   test('one whose earlier runs took longer than its limit is flagged before it starts, and the advice mends it', async () => {
-    const submit = (name, ...flags) => cluster.submit(`timeout 66 sh -c '${CHATTY}'; true`, [`--job-name=${name}`, ...flags]);
+    const submit = (name, ...flags) =>
+      cluster.submit(`timeout 66 sh -c '${CHATTY}'; true`, [`--job-name=${name}`, ...flags]);
     for (const run of [1, 2, 3, 4, 5]) await submit(`fold_${run}`, '--time=5');
     const held = await submit('fold_6', '--time=1', '--hold');
-    await eventually(async () => expect((await riskOf(held.id, 'time', 1)).message).toContain('last 5 runs of fold_*'), 120);
+    await eventually(
+      async () => expect((await riskOf(held.id, 'time', 1)).message).toContain('last 5 runs of fold_*'),
+      120,
+    );
 
     const running = await submit('fold_7', '--time=1');
-    expect(await riskOf(running.id, 'time', 15)).toMatchObject({ severity: 'warning', job: { forecast_basis: 'history' } });
+    expect(await riskOf(running.id, 'time', 15)).toMatchObject({
+      severity: 'warning',
+      job: { forecast_basis: 'history' },
+    });
     expect((await runProgram(['jobs'], cluster.as(USER1))).stdout).toMatch(/fold_7.*will run out of time/);
 
     await paste((await riskOf(held.id, 'time', 1)).advice);

@@ -1,5 +1,5 @@
-import { waitsByDesign } from '../waiting.js';
 import { formatDuration } from '../../util/format.js';
+import { waitsByDesign } from '../waiting.js';
 import { type Finding, idleAfter, type RuleContext, type Situation } from './rule.js';
 
 /** No progress, no output and no CPU. It needs nothing of the job but that Slurm measures it. */

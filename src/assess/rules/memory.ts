@@ -1,9 +1,9 @@
-import { formatBytes, formatDuration } from '../../util/format.js';
-import { timeLeft } from '../outlook.js';
 import type { Site } from '../../model/site.js';
 import { memoryPressure, type Usage } from '../../model/usage.js';
 import { NEAR_LIMIT } from '../../model/verdict.js';
 import { memoryFlag } from '../../slurm/sbatch-values.js';
+import { formatBytes, formatDuration } from '../../util/format.js';
+import { timeLeft } from '../outlook.js';
 import type { Finding, RuleContext, Situation } from './rule.js';
 
 const HOLD = 120;
@@ -36,7 +36,10 @@ export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleC
 }
 
 /** A steady trend reaches the request before the job's end. */
-export function memoryGrowthRule({ job, usage, outlook, exhaustion }: Situation, { site }: RuleContext): Finding | undefined {
+export function memoryGrowthRule(
+  { job, usage, outlook, exhaustion }: Situation,
+  { site }: RuleContext,
+): Finding | undefined {
   if (exhaustion === undefined || !usage?.memoryGrowth || !job.memory) return undefined;
   const pressure = memoryPressure(job, usage);
   const atEnd = pressure + usage.memoryGrowth.sharePerSecond * timeLeft(job, outlook);
@@ -46,7 +49,9 @@ export function memoryGrowthRule({ job, usage, outlook, exhaustion }: Situation,
     severity: isDeadly(site, usage) ? 'warning' : 'info',
     cause: 'growing',
     message: `memory is at ${Math.floor(100 * pressure)}% and grows by ${perHour} an hour: full in ${formatDuration(exhaustion)}`,
-    advice: memoryFlag((Math.min(Math.max(GROWTH_MARGIN * atEnd, MARGIN), MOST_GROWTH) * job.memory) / (job.nodes || 1)),
+    advice: memoryFlag(
+      (Math.min(Math.max(GROWTH_MARGIN * atEnd, MARGIN), MOST_GROWTH) * job.memory) / (job.nodes || 1),
+    ),
     longestHold: Math.min(HOLD, exhaustion / 10),
   };
 }

@@ -20,7 +20,8 @@ export function timeByPastRunsRule({ job, past, resumable }: Situation): Finding
   if (!past.isFirm && (past.probability ?? 0) <= 0.5) return undefined;
   // A chain of time-outs without one finished run may well be planned.
   const isRoutine = resumable || (past.isHabitual && past.needs === undefined);
-  const needs = past.needs !== undefined && past.needs > timeLimit ? MARGIN * past.needs : MARGIN_AFTER_KILL * timeLimit;
+  const needs =
+    past.needs !== undefined && past.needs > timeLimit ? MARGIN * past.needs : MARGIN_AFTER_KILL * timeLimit;
   const flag = timeFlag(needs);
   return {
     kind: 'time',

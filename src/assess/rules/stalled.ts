@@ -1,6 +1,6 @@
+import { formatDuration } from '../../util/format.js';
 import { STALL_GAPS } from '../expectation.js';
 import { waitsByDesign } from '../waiting.js';
-import { formatDuration } from '../../util/format.js';
 import { type Finding, type RuleContext, type Situation, shrunk } from './rule.js';
 
 /** A job has stalled when it has been still for several of its usual gaps, and for this long. */

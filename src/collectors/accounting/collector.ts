@@ -114,6 +114,11 @@ export class AccountingCollector implements Collector<Accounting> {
     if (!this.#hasCaughtUp) return last;
     if (ledger.tally.hasOverflowed)
       warnings.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
-    return { jobs: ledger.recent.views, omitted: ledger.recent.omitted, series: ledger.tally.show(), newlyEnded: ledger.takeNewlyEnded() };
+    return {
+      jobs: ledger.recent.views,
+      omitted: ledger.recent.omitted,
+      series: ledger.tally.show(),
+      newlyEnded: ledger.takeNewlyEnded(),
+    };
   }
 }

@@ -13,7 +13,8 @@ export class OutputClock {
       return;
     }
     // It has grown since the last look, whatever the file server's clock says.
-    if (writtenAt !== this.#writtenAt) this.#grewAt = Math.min(Math.max(writtenAt - startTime, this.#lookedAt), running);
+    if (writtenAt !== this.#writtenAt)
+      this.#grewAt = Math.min(Math.max(writtenAt - startTime, this.#lookedAt), running);
     this.#writtenAt = writtenAt;
     this.#lookedAt = running;
     this.idle = Math.max(Math.round(running - this.#grewAt), 0);

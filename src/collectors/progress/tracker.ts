@@ -1,4 +1,3 @@
-import { OutputClock } from './output-clock.js';
 import type { Job } from '../../model/job.js';
 import { isReadFailure, isTelling, type Outcome } from '../../model/outcomes.js';
 import type { Progress, SourceFinding, Timeline } from '../../model/progress.js';
@@ -7,6 +6,7 @@ import type { JobRef, Sharing } from '../../progress/sources/source.js';
 import type { BatchItem, Change, ReadReply, ReadRequest } from '../../reader/protocol.js';
 import type { Bytes } from '../../util/text.js';
 import { acrossClockSteps } from './clock-steps.js';
+import { OutputClock } from './output-clock.js';
 import type { StoredJob } from './stored.js';
 import { extend, type Moment, runningTimeAt } from './timeline.js';
 
@@ -202,7 +202,8 @@ export class Tracker {
       isCeiling,
       pace,
       timeline,
-      readAt, outputIdle,
+      readAt,
+      outputIdle,
       findings,
     };
     return 'ok';

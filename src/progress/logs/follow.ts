@@ -104,7 +104,13 @@ export function followLog(content: Buffer, excerpt: Excerpt<LogState>, context: 
     isRedrawing: isRedrawing || undefined,
     loops: feed(loops, before?.loops ?? startOf(loops, context), passages, !before),
     program: followProgram(before?.program, passages, fromHead, context),
-    configured: followConfigured(before?.configured, context.patterns, passages.at(-1)?.raw ?? [], draw, before?.position !== undefined),
+    configured: followConfigured(
+      before?.configured,
+      context.patterns,
+      passages.at(-1)?.raw ?? [],
+      draw,
+      before?.position !== undefined,
+    ),
     isEmptied: (content.length === 0 && (previous?.position?.total !== undefined || previous?.isEmptied)) || undefined,
     looksBuffered: start + content.length === 0 || (lastBreak < content.length && draw === undefined) || undefined,
   };

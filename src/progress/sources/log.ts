@@ -32,7 +32,10 @@ function findIn(paths: readonly Bytes[], context: SourceContext): Finding[] {
     if (finding.outcome === 'ok' && 'value' in file && file.value.configured?.isTooSlow)
       findings.push({ path, outcome: 'slow_pattern' });
     findings.push(finding);
-    outputAt = maxKnown([outputAt, 'value' in file ? file.writtenAt : file.problem === 'leftover' ? job.startTime : undefined]);
+    outputAt = maxKnown([
+      outputAt,
+      'value' in file ? file.writtenAt : file.problem === 'leftover' ? job.startTime : undefined,
+    ]);
     if (coversJob(finding)) break;
   }
   const best = findings.find(coversJob) ?? findings.find(({ outcome }) => outcome === 'ok');
