@@ -1,4 +1,5 @@
 import { estimate } from '../forecast/eta/estimator.js';
+import { type Range, rangeOf } from '../forecast/eta/range.js';
 import type { Job } from '../model/job.js';
 import type { Progress } from '../model/progress.js';
 
@@ -6,7 +7,7 @@ import type { Progress } from '../model/progress.js';
 export interface Forecast {
   readonly remaining: number | undefined;
   /** An 80% range for it. */
-  readonly range?: readonly [low: number, high: number];
+  readonly range?: Range;
   /** Elapsed + remaining − limit. Negative is time to spare. */
   readonly overrun: number | undefined;
   /** As of the last good read. */
@@ -33,5 +34,6 @@ export function forecastOf(job: Job, progress: Progress | undefined, oldest: num
   // A run that would pass the limit only if it went on to its ceiling will most likely converge before.
   const overrun = progress.isCeiling && (excess ?? 0) > 0 ? undefined : excess;
   const stalled = tenths(Math.max(timeline.readAt - timeline.advancedAt, 0)) ?? 0;
-  return { remaining: tenths(remaining), overrun: tenths(overrun), stalled, interval: tenths(interval) };
+  const range = remaining === undefined ? undefined : rangeOf(timeline.history, tenths(remaining) ?? 0);
+  return { remaining: tenths(remaining), range, overrun: tenths(overrun), stalled, interval: tenths(interval) };
 }
