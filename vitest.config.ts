@@ -6,6 +6,7 @@ const withoutServers = {
   maxWorkers: Math.max(availableParallelism() - 1, 2),
   setupFiles: ['test/support/seed.ts'],
   testTimeout: 60_000,
+  env: { TZ: 'UTC' },
 };
 
 export default defineConfig({

@@ -8,7 +8,7 @@ const LAYERS: readonly (readonly string[])[] = [
   ['main.ts', 'healthcheck.ts'],
   ['cli'],
   ['web', 'browser'],
-  ['metrics', 'report'],
+  ['metrics', 'notify', 'rescue', 'report'],
   ['listing', 'demo'],
   ['assess', 'collectors'],
   ['reader', 'runtime'],

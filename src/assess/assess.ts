@@ -25,6 +25,10 @@ export interface Assessment {
   readonly jobs: readonly AssessedJob[] | undefined;
   /** Against the assessment before. */
   readonly changes: readonly VerdictChange[];
+  /** False while squeue fails. */
+  readonly isCurrent: boolean;
+  /** The jobs that have stopped running since the assessment before, as they were then. */
+  readonly stopped: readonly AssessedJob[];
   /** What the next assessment starts from. It outlasts an outage of Slurm. */
   readonly byAttempt: ReadonlyMap<AttemptKey, AssessedJob>;
 }
@@ -78,9 +82,9 @@ export async function assess(
   config: Pick<Config, 'risk.hold' | 'risk.idle-after'>,
 ): Promise<Assessment> {
   const before: Assessment['byAttempt'] = previous?.byAttempt ?? new Map();
-  if (!snapshot.jobs) return { jobs: undefined, changes: [], byAttempt: before };
+  if (!snapshot.jobs) return { jobs: undefined, changes: [], isCurrent: false, stopped: [], byAttempt: before };
   const { site, history } = snapshot;
-  const { list, isCurrent } = snapshot.jobs;
+  const { list, isCurrent, timestamp: polled } = snapshot.jobs;
   const { 'risk.hold': hold, 'risk.idle-after': idleAfter } = config;
   const byAttempt = new Map<AttemptKey, AssessedJob>();
   const otherRuns = new OtherRuns(history);
@@ -101,13 +105,17 @@ export async function assess(
     const last = lasts[index++];
     if (!draft.outlook || draft.outlook.isLowerBound) draft.past = otherRuns.forecastOf(draft.job);
     draft.expectation = expectationOf(draft, draft.past);
-    const verdict = verdictOn(draft, { site, history, queue: list, last, now, hold, idleAfter, isCurrent });
+    const verdict = verdictOn(draft, { site, history, queue: list, last, polled, now, hold, idleAfter, isCurrent });
     draft.risks = verdict.risks;
     draft.foundSince = verdict.foundSince;
     if (draft.risks !== last?.risks) changes.push(...changesOf(draft, last?.risks));
   });
-  await forEachPaced(before.values(), ({ job, risks }) => {
-    for (const risk of risks) if (!byAttempt.has(job.attempt)) changes.push({ job, risk, status: 'ended' });
+  const stopped: AssessedJob[] = [];
+  await forEachPaced(before.values(), (last) => {
+    const { job, risks } = last;
+    const phase = byAttempt.get(job.attempt)?.job.phase;
+    if (job.phase === 'running' && phase !== 'running') stopped.push(last);
+    for (const risk of risks) if (phase === undefined) changes.push({ job, risk, status: 'ended' });
   });
-  return { jobs, changes, byAttempt };
+  return { jobs, changes, isCurrent, stopped, byAttempt };
 }

@@ -1,7 +1,9 @@
 import type { Config } from '../config/settings.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Clock } from '../util/clock.js';
-import { type Assessment, assess, type VerdictChange } from './assess.js';
+import { type Assessment, assess } from './assess.js';
+import { type EndedJob, endedJob } from './ending.js';
+import { LastKnownStore } from './last-known.js';
 import { type Selection, selectJobs } from './selection.js';
 
 /** The parts of a snapshot that a verdict rests on. */
@@ -15,13 +17,29 @@ interface Deps {
 /** Assesses each snapshot once, after the one before, however many outputs ask for it. */
 export class Assessor {
   readonly #deps: Deps;
-  readonly #onChanges: (changes: readonly VerdictChange[]) => void;
+  readonly #listeners: ((assessment: Assessment) => void)[] = [];
+  readonly lastKnown: LastKnownStore;
+  #ended: { readonly views: unknown; readonly selection: unknown; readonly jobs: readonly EndedJob[] } | undefined;
   #previous: Assessment | undefined;
   #latest: { readonly snapshot: Snapshot; readonly selection: Promise<Selection> } | undefined;
 
-  constructor(deps: Deps, onChanges: (changes: readonly VerdictChange[]) => void = () => {}) {
+  constructor(deps: Deps, lastKnown = new LastKnownStore()) {
     this.#deps = deps;
-    this.#onChanges = onChanges;
+    this.lastKnown = lastKnown;
+  }
+
+  onAssessment(listener: (assessment: Assessment) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** The jobs that ended lately, with their verdicts. It is the same list until the snapshot's jobs are replaced. */
+  async endedOf(snapshot: Snapshot): Promise<readonly EndedJob[] | undefined> {
+    const [views, selection] = [snapshot.accounting?.jobs, await this.jobsOf(snapshot)];
+    if (!views) return undefined;
+    if (this.#ended?.views !== views || this.#ended.selection !== selection) {
+      this.#ended = { views, selection, jobs: views.map((view) => endedJob(view, this.lastKnown.of(view.job))) };
+    }
+    return this.#ended.jobs;
   }
 
   /** The assessed jobs within the caps. It is the same object until one of its inputs is replaced. */
@@ -38,7 +56,8 @@ export class Assessor {
     const { config, clock } = this.#deps;
     const assessment = await assess(snapshot, this.#previous, clock.steady(), config);
     this.#previous = assessment;
-    this.#onChanges(assessment.changes);
+    this.lastKnown.add(assessment.stopped);
+    for (const listener of this.#listeners) listener(assessment);
     return selectJobs(assessment.jobs, config);
   }
 }

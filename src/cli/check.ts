@@ -1,16 +1,24 @@
-import type { FullConfig } from '../collectors/index.js';
 import { COLLECTORS, enabledCollectors, taskOf } from '../collectors/index.js';
-import { describeVisibleScope, resolveScope } from '../config/scope.js';
+import { currentCaller, describeVisibleScope, resolveScope } from '../config/scope.js';
 import type { CollectorStatus } from '../model/collector-status.js';
+import { openChannels } from '../notify/channels.js';
+import { checkChannels } from '../notify/check.js';
+import { isNotifying } from '../notify/settings.js';
+import { checkRescue } from '../rescue/check.js';
+import { requireStateForRescue } from '../rescue/settings.js';
 import type { CheckLine, CollectorDefinition } from '../runtime/collector.js';
 import { Runner } from '../runtime/runner.js';
 import { prepareStateDirectory } from '../runtime/state-file.js';
+import { UserError } from '../util/errors.js';
 import { printable } from '../util/text.js';
 import { loadPolicy, type Policy, protectionsOf } from '../web/security/policy.js';
 import { checkFilter } from './check-filter.js';
 import { openSession, requireCommand, type Session } from './session.js';
+import type { ProgramConfig } from './settings.js';
 
 type Line = readonly [subject: string, line: CheckLine];
+
+const OFF: CheckLine = { level: 'off', text: 'not switched on' };
 
 async function describeSession({ config, caller, store, telemetry }: Session): Promise<Line[]> {
   const { site } = store.snapshot;
@@ -45,7 +53,7 @@ function describeRun(
   session: Session,
 ): CheckLine[] {
   const { snapshot } = session.store;
-  if (!status) return [{ level: 'off', text: 'not switched on' }];
+  if (!status) return [OFF];
   const { state, detail = '', fix = 'run it again with --log.level=debug' } = status;
   if (state === 'ok') return definition.check(snapshot[definition.name], snapshot, session);
   if (state === 'unsupported') return [{ level: 'off', text: detail }];
@@ -59,10 +67,14 @@ function format([subject, { level, text, fix }]: Line): string {
 }
 
 /** Tries each collector once. The exit code is 1 if one fails; warnings leave it 0. */
-export async function check(config: FullConfig, stop: AbortSignal): Promise<number> {
+export async function check(config: ProgramConfig, sendsTest: boolean, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
   if (config['state.dir']) await prepareStateDirectory(config['state.dir']);
   const policy = config['web.config.file'] && (await loadPolicy(config['web.config.file']));
+  if (sendsTest && !isNotifying(config))
+    throw new UserError('there is nobody to notify; add --notify.mail or --notify.webhook');
+  requireStateForRescue(config);
+  const channels = await openChannels(config, currentCaller().name);
   const session = await openSession(config, stop, 'command');
   const runner = new Runner(
     enabledCollectors(config).map((definition) => taskOf(definition, session)),
@@ -85,6 +97,9 @@ export async function check(config: FullConfig, stop: AbortSignal): Promise<numb
     const status = runner.statuses.find(({ name }) => name === definition.name);
     lines.push(...describeRun(definition, status, session).map((line): Line => [definition.name, line]));
   }
+  const sent = await checkChannels(channels, session.caller.name, sendsTest);
+  lines.push(...(sent.length > 0 ? sent : [OFF]).map((line): Line => ['notify', line]));
+  lines.push(['rescue', await checkRescue(session, session.store.snapshot.site, stop)]);
   process.stdout.write(lines.map(format).join(''));
   return lines.some(([, { level }]) => level === 'FAIL') ? 1 : 0;
 }

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { Assessor } from '../assess/assessor.js';
-import type { FullConfig } from '../collectors/index.js';
+import { LastKnownStore } from '../assess/last-known.js';
 import { enabledCollectors, taskOf } from '../collectors/index.js';
 import { describeVisibleScope, resolveScope } from '../config/scope.js';
 import { Exposition } from '../metrics/exposition.js';
+import { openChannels } from '../notify/channels.js';
+import { requireStateForRescue } from '../rescue/settings.js';
 import { Runner } from '../runtime/runner.js';
 import { VERSION } from '../util/version.js';
 import { JobApi } from '../web/job-api.js';
@@ -12,7 +14,9 @@ import { createRoutes } from '../web/routes.js';
 import { loadPolicy, OPEN_POLICY, protectionsOf } from '../web/security/policy.js';
 import { watchPolicy } from '../web/security/watch.js';
 import { serve } from '../web/server.js';
+import { startActions } from './actions.js';
 import { openSession, requireCommand, type Session } from './session.js';
+import type { ProgramConfig } from './settings.js';
 
 /** How old the process metrics can be. */
 const REFRESH_MS = 5000;
@@ -21,7 +25,9 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   const { config, caller, store, telemetry, log } = session;
   const tasks = enabledCollectors(config).map((definition) => taskOf(definition, session));
   const runner = new Runner(tasks, session);
-  const assessor = new Assessor(session, (changes) => {
+  const channels = await openChannels(config, caller.name);
+  const assessor = new Assessor(session, await new LastKnownStore(session.memory, session.warnings).load());
+  assessor.onAssessment(({ changes }) => {
     for (const { job, risk, status } of changes) log.debug({ job: job.id, ...risk, status }, 'a verdict changed');
   });
   const exposition = new Exposition({ ...session, assessor }, () => runner.statuses);
@@ -40,7 +46,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   });
   const policyFile = config['web.config.file'];
   const policy = policyFile ? await loadPolicy(policyFile) : OPEN_POLICY;
-  const server = await serve(config, policy, routes, session.warnings);
+  const server = await serve(config, policy, routes, session.warnings, channels.length > 0);
   if (policyFile) watchPolicy(policyFile, policy, log, server.adopt);
   log.info(
     {
@@ -48,6 +54,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
       url: server.url + telemetryPath,
       page: `${server.url}/`,
       collectors: tasks.map(({ name }) => name),
+      notifies: channels.length > 0 ? channels.map(({ label }) => label) : undefined,
       version: VERSION,
     },
     config.demo ? 'serving a SIMULATED cluster: none of these jobs is real' : 'serving',
@@ -56,6 +63,9 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   if (policyFile && protectionsOf(policy).length === 0)
     log.warn({ file: policyFile }, 'the web configuration protects nothing');
 
+  const pageUrl = config['web.external-url']?.href ?? `${server.url}/`;
+  const actions = await startActions(session, channels, assessor.lastKnown, pageUrl, stop);
+  assessor.onAssessment(actions.update);
   store.onChange(() => setImmediate(refresh));
   runner.start(refresh);
   const timer = setInterval(refresh, REFRESH_MS);
@@ -63,11 +73,12 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   log.info('stopping');
   clearInterval(timer);
   server.close();
-  await runner.stop();
+  await Promise.all([runner.stop(), actions.stop()]);
 }
 
-export async function daemon(config: FullConfig, stop: AbortSignal): Promise<number> {
+export async function daemon(config: ProgramConfig, stop: AbortSignal): Promise<number> {
   if (config['collector.jobs']) requireCommand('squeue', config);
+  requireStateForRescue(config);
   const session = await openSession(config, stop, 'daemon');
   try {
     await serveUntilStopped(session, stop);

@@ -1,14 +1,22 @@
 import { Command, Option } from 'commander';
-import { COLLECTORS, type FullConfig } from '../collectors/index.js';
+import { COLLECTORS } from '../collectors/index.js';
 import { advice } from '../config/load.js';
 import { FORMATS } from '../report/formats.js';
 import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
 import type { JobsOptions } from './jobs/command.js';
 import type { ReportOptions } from './report.js';
+import type { ProgramConfig } from './settings.js';
 import { loadConfig, SETTING_LIST } from './settings.js';
 
-const GROUPS: Record<string, string> = { web: 'Web:', slurm: 'Which jobs:', all: 'Which jobs:', jobs: 'Which jobs:' };
+const GROUPS: Record<string, string> = {
+  web: 'Web:',
+  slurm: 'Which jobs:',
+  all: 'Which jobs:',
+  jobs: 'Which jobs:',
+  notify: 'Notifications:',
+  rescue: 'Rescue:',
+};
 
 /** The heading in --help. */
 function groupOf(key: string): string {
@@ -24,6 +32,7 @@ Durations are written 500ms, 30s, 5m, 1h30m.
 Examples:
   ${PROGRAM} --demo    try it without Slurm
   ${PROGRAM} jobs      see how far your jobs are
+  ${PROGRAM} --notify.mail me@example.org    hear of trouble in time
   ${PROGRAM} check     see what works on this cluster
   ${PROGRAM}           serve your own jobs, or all jobs as root`;
 
@@ -69,7 +78,7 @@ export function createProgram(stop: AbortSignal): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(`${oneLine(text)}\n`) });
   const flags = addSettings(program);
-  const config = (): FullConfig => loadConfig(flags, process.env);
+  const config = (): ProgramConfig => loadConfig(flags, process.env);
 
   program.allowExcessArguments().action(async () => {
     const [stray] = program.args;
@@ -93,8 +102,9 @@ export function createProgram(stop: AbortSignal): Command {
     .command('check')
     .allowExcessArguments(false)
     .description('Try each collector once, and say what works, what does not, and the fix')
-    .action(async () => {
-      process.exitCode = await (await import('./check.js')).check(config(), stop);
+    .option('--notify', 'Also send a test message')
+    .action(async (options: { readonly notify?: boolean }) => {
+      process.exitCode = await (await import('./check.js')).check(config(), options.notify === true, stop);
     });
 
   program

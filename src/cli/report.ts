@@ -1,4 +1,4 @@
-import type { FullConfig } from '../collectors/index.js';
+import { LastKnownStore } from '../assess/last-known.js';
 import { describeVisibleScope, mayHideJobs, resolveScope } from '../config/scope.js';
 import { expandHome } from '../config/values.js';
 import type { FinishedJob } from '../model/finished-job.js';
@@ -15,6 +15,7 @@ import { messageOf, UserError } from '../util/errors.js';
 import { plural } from '../util/format.js';
 import { printable } from '../util/text.js';
 import { openSession, requireCommand, type Session } from './session.js';
+import type { ProgramConfig } from './settings.js';
 
 export interface ReportOptions {
   readonly since: string;
@@ -64,6 +65,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
     }
   }
 
+  const lastKnown = await new LastKnownStore(session.memory, session.warnings).load();
   const render = await FORMATS[format]();
   const pieces = render(jobs(), {
     since: range.from,
@@ -72,6 +74,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
     isDemo: config.demo,
     width: (isStandardOutput(output) && process.stdout.isTTY && process.stdout.columns) || Infinity,
     samplingInterval: site?.samplingInterval ?? DEFAULT_SAMPLING_INTERVAL,
+    lastKnown: (job) => lastKnown.of(job),
   });
   await writeOutput(expandHome(output), pieces, stop);
 
@@ -84,7 +87,7 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
 }
 
 /** Reports on the jobs that ended in a range, and gives the exit code. */
-export async function report(config: FullConfig, options: ReportOptions, stop: AbortSignal): Promise<number> {
+export async function report(config: ProgramConfig, options: ReportOptions, stop: AbortSignal): Promise<number> {
   const range = parseRange(options.since, options.until ?? 'now', Math.floor(Date.now() / 1000));
   if (options.output === '') throw new UserError('--output is empty; give a file, or leave it out');
   requireCommand('sacct', config);

@@ -1,23 +1,29 @@
 import { join } from 'node:path';
-import type { FullConfig } from '../collectors/index.js';
 import { currentCaller } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
+import { expandHome } from '../config/values.js';
+import { isNotifying } from '../notify/settings.js';
 import { Telemetry } from '../prometheus/telemetry.js';
 import type { Deps } from '../runtime/collector.js';
 import { SiteCache } from '../runtime/site-cache.js';
-import { prepareStateDirectory } from '../runtime/state-file.js';
+import { prepareStateDirectory, type StateLocation } from '../runtime/state-file.js';
 import { lockStateDirectory } from '../runtime/state-lock.js';
 import { Store } from '../runtime/store.js';
 import { createSlurmClient } from '../slurm/client.js';
-import { type CommandName, createCommandRunner, isOnPath, type RunCommand } from '../slurm/command.js';
+import { type CommandName, createCommandRunner, type RunCommand } from '../slurm/command.js';
 import { systemClock } from '../util/clock.js';
 import { UserError } from '../util/errors.js';
+import { findOnPath } from '../util/find-on-path.js';
 import { createLogger, WarningLog } from '../util/log.js';
+import { PROGRAM } from '../util/version.js';
+import type { ProgramConfig } from './settings.js';
 
 /** What every command starts from. */
 export interface Session extends Deps {
-  readonly config: FullConfig;
+  readonly config: ProgramConfig;
   readonly store: Store;
+  /** For what was sent, and what was known of jobs that ended: --state.dir, or else a folder in the user's home. */
+  readonly memory: StateLocation | undefined;
   /** For a client that deals with unreadable rows in its own way. */
   readonly run: RunCommand;
   close(): Promise<void>;
@@ -27,14 +33,31 @@ export interface Session extends Deps {
 const SITE_PATIENCE_MS = 3000;
 
 export function requireCommand(command: CommandName, config: Config): void {
-  if (config.demo || isOnPath(command)) return;
+  if (config.demo || findOnPath(command)) return;
   throw new UserError(
     `${command} is not on PATH; add Slurm's bin directory to it, or try --demo, which needs no Slurm`,
   );
 }
 
+/** Undefined for a user without a home, and for the simulated cluster. */
+export function homeStateDirectory({ demo }: Config): string | undefined {
+  const base = process.env.XDG_STATE_HOME || expandHome('~/.local/state');
+  return demo || !base.startsWith('/') ? undefined : join(base, PROGRAM);
+}
+
+/** A home directory is often shared by several clusters. Only a daemon that notifies writes there. */
+function memoryOf(config: ProgramConfig, cluster: string | undefined, isDaemon: boolean): StateLocation | undefined {
+  const home = homeStateDirectory(config);
+  if (!home || (isDaemon && !isNotifying(config))) return undefined;
+  return { directory: join(home, encodeURIComponent(cluster ?? 'cluster')), readOnly: !isDaemon };
+}
+
 /** A command other than the daemon reports through its own output, and only reads the state, which a daemon may own. */
-export async function openSession(config: FullConfig, stop: AbortSignal, role: 'daemon' | 'command'): Promise<Session> {
+export async function openSession(
+  config: ProgramConfig,
+  stop: AbortSignal,
+  role: 'daemon' | 'command',
+): Promise<Session> {
   const isDaemon = role === 'daemon';
   const log = await createLogger(
     isDaemon || config['log.level'] === 'debug' ? config['log.level'] : 'silent',
@@ -44,7 +67,7 @@ export async function openSession(config: FullConfig, stop: AbortSignal, role: '
   const directory = config['state.dir'] && join(config['state.dir'], config.demo ? 'demo' : '');
   if (directory && isDaemon) {
     await prepareStateDirectory(directory);
-    lockStateDirectory(directory, log);
+    await lockStateDirectory(directory, log);
   }
   const simulator = config.demo ? await import('../demo/start.js') : undefined;
   const demo = await simulator?.startDemo(await simulator.createDemo(config['demo.jobs']));
@@ -67,12 +90,14 @@ export async function openSession(config: FullConfig, stop: AbortSignal, role: '
   const timer = setTimeout(() => patience.abort(), SITE_PATIENCE_MS);
   await siteCache.refreshIfDue(0, AbortSignal.any([stop, patience.signal])).catch(() => {});
   clearTimeout(timer);
+  const state = directory ? { directory, readOnly: !isDaemon } : undefined;
   return {
     // The simulated users are not the caller, who would see an empty queue.
     config: demo ? { ...config, all: config.all ?? true } : config,
     caller,
     store,
-    state: directory ? { directory, readOnly: !isDaemon } : undefined,
+    state,
+    memory: state ?? memoryOf(config, store.snapshot.site?.clusterName, isDaemon),
     run,
     slurm,
     siteCache,

@@ -32,6 +32,11 @@ export const SETTINGS = {
     repeatable: true,
     help: "Further host names to answer to, such as a reverse proxy's; * for any",
   },
+  'web.external-url': {
+    schema: daemonUrl,
+    placeholder: 'url',
+    help: 'The address under which people reach the page, for the links in notifications',
+  },
   'web.telemetry-path': { schema: urlPath, placeholder: 'path', default: '/metrics', help: 'URL path of the metrics' },
   'web.config.file': {
     schema: path,
@@ -71,7 +76,7 @@ export const SETTINGS = {
   'state.dir': {
     schema: path,
     placeholder: 'dir',
-    help: 'Keeps ETA history and the accounting position across restarts',
+    help: 'Keeps what the daemon has learnt, sent and granted across restarts',
   },
 
   'log.level': {

@@ -3,9 +3,12 @@ import { type Description, describe } from '../prometheus/table.js';
 import { TELEMETRY_METRICS } from '../prometheus/telemetry.js';
 import { groupBy } from '../util/collections.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
-import { JOB_TABLES } from './job-table.js';
+import { ENDED_TABLES, JOB_TABLES } from './job-table.js';
 
-const byHeading = groupBy([...JOB_TABLES, ...COLLECTORS.flatMap(({ tables }) => tables)], ({ heading }) => heading);
+const byHeading = groupBy(
+  [...JOB_TABLES, ...COLLECTORS.flatMap(({ tables }) => tables), ...ENDED_TABLES],
+  ({ heading }) => heading,
+);
 
 /** Every metric, under its heading in the reference. */
 export const CATALOGUE: Readonly<Record<string, readonly Description[]>> = {

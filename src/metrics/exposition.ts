@@ -9,7 +9,7 @@ import type { Deps } from '../runtime/collector.js';
 import type { Store } from '../runtime/store.js';
 import { messageOf } from '../util/errors.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
-import { JOB_TABLES } from './job-table.js';
+import { ENDED_TABLES, JOB_TABLES } from './job-table.js';
 
 interface ExpositionContext extends Pick<Deps, 'telemetry' | 'warnings'> {
   readonly store: Store;
@@ -50,6 +50,7 @@ export class Exposition {
   readonly #context: ExpositionContext;
   readonly #statuses: () => readonly CollectorStatus[];
   readonly #jobs = new TableGroup(JOB_TABLES);
+  readonly #ended = new TableGroup(ENDED_TABLES);
   readonly #collected = COLLECTORS.map(({ name, tables }) => ({ name, group: new TableGroup(tables) }));
   readonly #omitted = new TableWriter(OMITTED_TABLE);
   readonly #exporter = new TableWriter(EXPORTER_TABLE);
@@ -99,6 +100,7 @@ export class Exposition {
     const { jobs, omitted } = await this.#context.assessor.jobsOf(snapshot);
     const sections = [...(await this.#jobs.sectionsOf(jobs))];
     for (const { name, group } of this.#collected) sections.push(...(await group.sectionsOf(snapshot[name])));
+    sections.push(...(await this.#ended.sectionsOf(await this.#context.assessor.endedOf(snapshot))));
     return [...sections, ...(await this.#writeOmitted(omitted, snapshot))];
   }
 

@@ -1,4 +1,5 @@
 import type { AssessedJob } from '../assess/assess.js';
+import type { EndedJob } from '../assess/ending.js';
 import type { Job } from '../model/job.js';
 import type { Risk } from '../model/verdict.js';
 import type { Table } from '../prometheus/table.js';
@@ -209,8 +210,44 @@ export const RISK_TABLE: Table<{ readonly job: Job; readonly risk: Risk }> = {
       labels: { risk: ({ risk }) => risk.kind, severity: ({ risk }) => risk.severity },
       value: () => 1,
     },
+    {
+      name: 'slurm_job_advice_info',
+      help: 'Always 1. advice is a line to paste, for a risk that has one.',
+      labels: { risk: ({ risk }) => risk.kind, advice: ({ risk }) => risk.advice ?? '' },
+      value: ({ risk }) => (risk.advice === undefined ? undefined : 1),
+    },
+    {
+      name: 'slurm_job_kill_timestamp_seconds',
+      help: 'When a running job that is short of time reaches its limit.',
+      value: ({ risk }) => risk.deadline,
+    },
   ],
 };
+
+const ENDED_TABLE: Table<EndedJob> = {
+  labels: { job_id: ({ job }) => job.id, user: ({ job }) => job.user },
+  metrics: [
+    {
+      name: 'slurm_finished_job_advice_info',
+      help: 'Always 1, for a job that was killed for time or memory. advice is what to ask for next time, and empty if that would not help.',
+      labels: {
+        risk: ({ death }) => death?.kind ?? '',
+        severity: ({ death }) => death?.severity ?? '',
+        advice: ({ death }) => death?.advice ?? '',
+      },
+      value: ({ death }) => (death ? 1 : undefined),
+    },
+    {
+      name: 'slurm_finished_job_needed_seconds',
+      help: 'The running time that a job which timed out would have needed, by its last forecast.',
+      value: ({ job, known }) => (job.state === 'timeout' && known?.needs ? Math.round(known.needs) : undefined),
+    },
+  ],
+};
+
+export const ENDED_TABLES: readonly TableOf<readonly EndedJob[]>[] = [
+  tableOf('Finished jobs', ENDED_TABLE, (jobs) => jobs),
+];
 
 export const JOB_TABLES: readonly TableOf<readonly AssessedJob[]>[] = [
   tableOf('Jobs', JOB_TABLE, (jobs) => jobs),

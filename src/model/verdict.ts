@@ -12,6 +12,8 @@ export interface Risk {
   readonly message: string;
   /** A command or an sbatch option to paste. */
   readonly advice?: string;
+  /** The Unix time at which the job is expected to be killed. */
+  readonly deadline?: number;
 }
 
 /** The share of a time limit or a memory request from which a job is near it. */

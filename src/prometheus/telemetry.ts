@@ -32,6 +32,48 @@ const INSTRUMENTS = {
     type: 'gauge',
     labels: [],
   },
+  notifications: {
+    name: 'slurm_exporter_notifications_total',
+    help: 'Messages by channel, mail or webhook. outcome is sent; failed, for each try; or dropped, for news that was overtaken before it got through.',
+    type: 'counter',
+    labels: ['channel', 'outcome'],
+  },
+  rescueExtensions: {
+    name: 'slurm_rescue_extensions_total',
+    help: 'Time limits that were raised. mode is extend or dry-run.',
+    type: 'counter',
+    labels: ['mode'],
+  },
+  rescueSeconds: {
+    name: 'slurm_rescue_added_seconds_total',
+    help: 'The time that they added.',
+    type: 'counter',
+    labels: ['mode'],
+  },
+  rescueRefusals: {
+    name: 'slurm_rescue_refusals_total',
+    help: 'Jobs that were about to time out and got no more time, by reason.',
+    type: 'counter',
+    labels: ['mode', 'reason'],
+  },
+  rescuedJobs: {
+    name: 'slurm_rescue_completed_jobs_total',
+    help: 'Extended jobs that then completed, past their first limit.',
+    type: 'counter',
+    labels: [],
+  },
+  rescuedCpuSeconds: {
+    name: 'slurm_rescue_completed_cpu_seconds_total',
+    help: 'All the CPU time that was allocated to those, and would have been lost.',
+    type: 'counter',
+    labels: [],
+  },
+  rescuedGpuSeconds: {
+    name: 'slurm_rescue_completed_gpu_seconds_total',
+    help: 'The same for GPUs.',
+    type: 'counter',
+    labels: [],
+  },
 } as const satisfies Record<string, Description>;
 
 export const TELEMETRY_METRICS: readonly Description[] = Object.values(INSTRUMENTS);
@@ -47,6 +89,13 @@ export class Telemetry {
   readonly progressReads: Counter = new Counter(this.#options(INSTRUMENTS.progressReads));
   readonly progressQueueLength: Gauge = new Gauge(this.#options(INSTRUMENTS.progressQueueLength));
   readonly progressHungReads: Gauge = new Gauge(this.#options(INSTRUMENTS.progressHungReads));
+  readonly notifications: Counter = new Counter(this.#options(INSTRUMENTS.notifications));
+  readonly rescueExtensions: Counter = new Counter(this.#options(INSTRUMENTS.rescueExtensions));
+  readonly rescueSeconds: Counter = new Counter(this.#options(INSTRUMENTS.rescueSeconds));
+  readonly rescueRefusals: Counter = new Counter(this.#options(INSTRUMENTS.rescueRefusals));
+  readonly rescuedJobs: Counter = new Counter(this.#options(INSTRUMENTS.rescuedJobs));
+  readonly rescuedCpuSeconds: Counter = new Counter(this.#options(INSTRUMENTS.rescuedCpuSeconds));
+  readonly rescuedGpuSeconds: Counter = new Counter(this.#options(INSTRUMENTS.rescuedGpuSeconds));
 
   addProcessMetrics(): void {
     collectDefaultMetrics({ register: this.registry });

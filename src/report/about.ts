@@ -1,4 +1,5 @@
 import type { FinishedJob } from '../model/finished-job.js';
+import type { LastKnown } from '../model/last-known.js';
 
 /** What a format is told besides the jobs. */
 export interface About {
@@ -11,6 +12,8 @@ export interface About {
   readonly width: number;
   /** Seconds between Slurm's memory samples; 0 where it takes none while a job runs. */
   readonly samplingInterval: number;
+  /** What a daemon knew of a job as it ran. */
+  readonly lastKnown?: (job: FinishedJob) => LastKnown | undefined;
 }
 
 export type Format = (jobs: AsyncIterable<FinishedJob>, about: About) => AsyncGenerator<string>;

@@ -1,4 +1,6 @@
+import { MARGIN, MARGIN_AFTER_KILL } from '../assess/advice.js';
 import { type FinishedJob, shareOf } from '../model/finished-job.js';
+import type { LastKnown } from '../model/last-known.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
 import { memoryFlag, timeFlag } from '../slurm/sbatch-values.js';
 import { groupBy, maxKnown } from '../util/collections.js';
@@ -20,9 +22,7 @@ export interface Suggestion {
 
 type Runs = readonly FinishedJob[];
 
-const MARGIN = 1.2;
-/** Wider, because nothing shows how much more a killed run needed. */
-const MARGIN_AFTER_KILL = 1.5;
+type Recall = (job: FinishedJob) => LastKnown | undefined;
 
 /** Only such a run shows all that the job needs. Any other gives a lower bound. */
 function isComplete({ state, outOfMemory }: FinishedJob): boolean {
@@ -53,6 +53,26 @@ export function whyUnsampled(run: FinishedJob, siteInterval: number): string | u
   if (elapsed < 2 * interval) return `too short to have been sampled (under ${formatDuration(2 * interval)})`;
   if (memoryNodeBound === undefined) return 'Slurm recorded no memory use';
   return unsampledSeconds > Math.min(interval, elapsed / 10) ? 'a step ran without being sampled' : undefined;
+}
+
+/** What the runs that timed out were seen to need, unless a longer run has shown more since. */
+function timeByForecast(runs: Runs, recall: Recall): Advice | undefined {
+  const known = runs.filter(({ state }) => state === 'timeout').map((run) => recall(run) ?? {});
+  const needs = maxKnown(known.map((each) => each.needs)) ?? 0;
+  if (needs > largest(runs, ({ elapsed }) => elapsed)) {
+    return { flag: timeFlag(needs * MARGIN), reason: `a run that timed out needed about ${formatDuration(needs)}` };
+  }
+  const hasOnlyStalled = known.length === runs.length && known.every(({ wasStalled }) => wasStalled);
+  return hasOnlyStalled ? { reason: 'it had stalled, so more time would not have helped' } : undefined;
+}
+
+function memoryByForecast(runs: Runs, recall: Recall): Advice | undefined {
+  const needs = largest(runs, (run) => (run.outOfMemory ? recall(run)?.needsBytes : undefined));
+  if (needs <= largest(runs, requestPerNode)) return undefined;
+  return {
+    flag: memoryFlag(needs),
+    reason: 'a run was killed while its memory grew; this covers that growth to its end',
+  };
 }
 
 export function suggestTime(runs: Runs): Advice {
@@ -140,14 +160,15 @@ export function suggestMemory(runs: Runs, interval: number): Advice {
   return memoryOfFullestRun(runs, interval);
 }
 
-/** For each name that one user ran more than once, the most frequent first. `jobs` are in order of their end. */
-export function suggest(jobs: Runs, samplingInterval: number): Suggestion[] {
+/** For each name that one user ran more than once or lost a run of, the most frequent first. `jobs` are in order of their end. */
+export function suggest(jobs: Runs, samplingInterval: number, recall: Recall = () => undefined): Suggestion[] {
   const started = jobs.filter(({ startTime }) => startTime !== undefined);
   const suggestions: Suggestion[] = [];
   for (const [user, own] of groupBy(started, (job) => job.user)) {
     for (const [name, runs] of groupBy(own, (job) => job.name)) {
-      if (runs.length < 2) continue;
-      const [time, memory] = [suggestTime(runs), suggestMemory(runs, samplingInterval)];
+      if (runs.length < 2 && !runs.some(({ state, outOfMemory }) => state === 'timeout' || outOfMemory)) continue;
+      const time = timeByForecast(runs, recall) ?? suggestTime(runs);
+      const memory = memoryByForecast(runs, recall) ?? suggestMemory(runs, samplingInterval);
       suggestions.push({ user, name, runs: runs.length, time, memory });
     }
   }

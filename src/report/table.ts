@@ -1,5 +1,6 @@
 import type { FinishedJob } from '../model/finished-job.js';
 import { layOut, wrap } from '../util/columns.js';
+import { plural } from '../util/format.js';
 import { cut, printable } from '../util/text.js';
 import type { About } from './about.js';
 import { localTime } from './dates.js';
@@ -28,13 +29,15 @@ function* rows(jobs: readonly FinishedJob[], width: number): Generator<string> {
   yield `\n${paragraph(`Too narrow for ${dropped.join(', ')}. To see them, add \`| less -S\` or --format csv.`, width)}`;
 }
 
-function* suggestions(jobs: readonly FinishedJob[], { samplingInterval, width }: About): Generator<string> {
-  const all = suggest(jobs, samplingInterval);
+function* suggestions(jobs: readonly FinishedJob[], { samplingInterval, width, lastKnown }: About): Generator<string> {
+  const all = suggest(jobs, samplingInterval, lastKnown);
   const advise = (option: string, { flag = `no ${option}`, reason }: Advice): string =>
     labelled(`    ${flag}`, FLAG_WIDTH, reason, width);
-  yield all.length > 0 ? '\nSuggested requests\n' : '\nNo job name ran twice, so there are no suggestions.\n';
+  yield all.length > 0
+    ? '\nSuggested requests\n'
+    : '\nNo job was killed, and no name ran twice, so there are no suggestions.\n';
   for (const { user, name, runs, time, memory } of all) {
-    yield `  ${printable(`${cut(name, 256)} (${user}, ${runs} runs)`)}\n`;
+    yield `  ${printable(`${cut(name, 256)} (${user}, ${plural(runs, 'run')})`)}\n`;
     yield advise('--time', time) + advise('--mem', memory);
   }
 }

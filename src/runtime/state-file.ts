@@ -155,6 +155,10 @@ export class StateFile<Row> {
         await file.close();
       }
       await rename(unfinished, this.#path);
+      // Without this, a power cut could bring the old file back. Not every file system can do it.
+      const folder = await open(this.#directory);
+      await folder.sync().catch(() => {});
+      await folder.close();
       return true;
     } catch (error) {
       await rm(unfinished, { force: true }).catch(() => {});

@@ -1,53 +1,86 @@
-import { spawnSync } from 'node:child_process';
-import { constants, ftruncateSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, type FileHandle, mkdir, open } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UserError } from '../util/errors.js';
 import type { Logger } from '../util/log.js';
 
 /** On a restart, the last daemon may still be saving its state. */
 const WAIT_SECONDS = 2;
 const HELD_EXIT_CODE = 100;
+const RETRY_MS = 5000;
+
+/** A handle that nothing refers to would be closed, and its lock lost. */
+const held: FileHandle[] = [];
 
 /**
  * Node has no flock(2), so util-linux's command calls it on our descriptor. The lock belongs to the open file, so it
  * outlasts the command, and the kernel drops it however this process ends. No pid or clock has to be trusted.
  */
-function tryLock(descriptor: number): boolean {
+async function flock(descriptor: number): Promise<boolean> {
   const options = ['--exclusive', `--timeout=${WAIT_SECONDS}`, `--conflict-exit-code=${HELD_EXIT_CODE}`];
-  const { status, error, stderr } = spawnSync('flock', [...options, '3'], {
-    stdio: ['ignore', 'ignore', 'pipe', descriptor],
+  const child = spawn('flock', [...options, '3'], {
+    stdio: ['ignore', 'ignore', 'ignore', descriptor],
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? '/usr/local/bin'}` },
-    encoding: 'utf8',
   });
+  const [status] = await once(child, 'exit');
   if (status === 0 || status === HELD_EXIT_CODE) return status === 0;
-  throw error ?? new Error(stderr.trim());
+  throw new Error(`flock ended with code ${status}; the file system may not support locks`);
 }
 
-/** Only for the next daemon's error message, so a full disk does not matter. */
-function nameHolder(descriptor: number): void {
+/** Locks the file until this process ends. If another has, it gives that one's description. Where nothing can be locked, it only warns. */
+async function tryLock(file: string, log: Logger, warning: string): Promise<string | undefined> {
   try {
-    ftruncateSync(descriptor);
-    writeFileSync(descriptor, `pid ${process.pid} on ${hostname()}\n`);
-  } catch {}
-}
-
-/** Keeps other daemons out of the directory until this process ends. Where nothing can be locked, it only warns. */
-export function lockStateDirectory(directory: string, log: Logger): void {
-  const file = join(directory, 'daemon.lock');
-  let holder: string;
-  try {
-    const descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW, 0o600);
-    if (tryLock(descriptor)) {
-      nameHolder(descriptor);
-      return;
-    }
-    holder = readFileSync(descriptor, 'utf8').trim();
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    const handle = await open(file, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW, 0o600);
+    if (!(await flock(handle.fd))) return (await handle.readFile('utf8').finally(() => handle.close())).trim();
+    held.push(handle);
+    // Only for the next daemon's message, so a full disk does not matter.
+    await handle
+      .truncate()
+      .then(() => handle.writeFile(`pid ${process.pid} on ${hostname()}\n`))
+      .catch(() => {});
   } catch (error) {
-    log.warn({ file, cause: messageOf(error) }, 'cannot lock the state directory; see that no other daemon uses it');
-    return;
+    log.warn({ file, cause: messageOf(error) }, warning);
   }
+  return undefined;
+}
+
+/** Keeps other daemons out of the directory. */
+export async function lockStateDirectory(directory: string, log: Logger): Promise<void> {
+  const warning = 'cannot lock the state directory; see that no other daemon uses it';
+  const holder = await tryLock(join(directory, 'daemon.lock'), log, warning);
+  if (holder === undefined) return;
   throw new UserError(
     `another daemon${holder && ` (${holder})`} is already using ${directory}; stop it, or give this one its own --state.dir`,
   );
+}
+
+interface Waiting {
+  readonly log: Logger;
+  readonly onHeld: (holder: string) => void;
+  readonly stop: AbortSignal;
+}
+
+/** Runs `task` once the file is locked. If another process holds it, this resolves, and waits in the background. */
+export async function whenLocked(
+  file: string | undefined,
+  task: () => Promise<void>,
+  { log, onHeld, stop }: Waiting,
+): Promise<void> {
+  const holderOf = async (): Promise<string | undefined> =>
+    file === undefined
+      ? undefined
+      : tryLock(file, log, 'cannot take a lock; see that no other daemon does the same work');
+  const holder = await holderOf();
+  if (holder === undefined) return task();
+  onHeld(holder);
+  const takeOver = async (): Promise<void> => {
+    do await sleep(RETRY_MS, undefined, { signal: stop });
+    while ((await holderOf()) !== undefined);
+    await task();
+  };
+  takeOver().catch(() => {});
 }

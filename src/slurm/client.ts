@@ -1,3 +1,4 @@
+import type { Partition, Reservation } from '../model/cluster.js';
 import type { FinishedJob } from '../model/finished-job.js';
 import type { Rights, Site } from '../model/site.js';
 import type { CommandName, RunCommand } from './command.js';
@@ -6,9 +7,11 @@ import { readHostNames, readNames } from './names.js';
 import { readRights } from './rights.js';
 import type { OnRejectedRow } from './rows.js';
 import { type FinishedQuery, readFinishedJobs } from './sacct.js';
+import { readPartitions, readReservations } from './scontrol.js';
 import { readSite } from './site.js';
 import { type Queue, readQueue } from './squeue.js';
 import { type LiveSteps, readLiveSteps } from './sstat.js';
+import { raiseLimit, readRunningLimit } from './time-limit.js';
 
 /** All that the program asks of Slurm. Each call fails with a `SlurmError`. */
 export interface SlurmClient {
@@ -26,6 +29,12 @@ export interface SlurmClient {
   finished(query: FinishedQuery, signal: AbortSignal): Promise<FinishedJob[]>;
   /** What the steps of these running jobs use now. */
   liveSteps(rawIds: readonly number[], signal: AbortSignal): Promise<LiveSteps>;
+  partitions(signal: AbortSignal): Promise<Partition[]>;
+  reservations(signal: AbortSignal): Promise<Reservation[]>;
+  /** One running job's time limit. */
+  runningLimit(id: string, signal: AbortSignal): Promise<number | undefined>;
+  /** The one call that changes anything. */
+  raiseLimit(id: string, seconds: number, signal: AbortSignal): Promise<void>;
 }
 
 /** A row that cannot be read is skipped, and told to the handler that `onRejected` gives for its command. */
@@ -38,5 +47,9 @@ export function createSlurmClient(run: RunCommand, onRejected: (command: Command
     jobs: (filter, signal) => readQueue(run, filter, onRejected('squeue'), signal),
     finished: (query, signal) => readFinishedJobs(run, query, onRejected('sacct'), signal),
     liveSteps: (rawIds, signal) => readLiveSteps(run, rawIds, onRejected('sstat'), signal),
+    partitions: (signal) => readPartitions(run, signal),
+    reservations: (signal) => readReservations(run, signal),
+    runningLimit: (id, signal) => readRunningLimit(run, id, signal),
+    raiseLimit: (id, seconds, signal) => raiseLimit(run, id, seconds, signal),
   };
 }

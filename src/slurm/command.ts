@@ -1,7 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import { accessSync, constants } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { execa, type ResultPromise } from 'execa';
 import { messageOf } from '../util/errors.js';
@@ -62,17 +60,6 @@ const UNWANTED_VARIABLE = /^(SQUEUE_|SACCT_|SCONTROL_|SLURM_CLUSTERS$|SLURM_(JSO
 export function slurmEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(environment).filter(([name]) => !UNWANTED_VARIABLE.test(name));
   return { ...Object.fromEntries(kept), SLURM_TIME_FORMAT: '%s', SLURM_BITSTR_LEN: '0' };
-}
-
-export function isOnPath(command: CommandName): boolean {
-  return (process.env.PATH ?? '').split(delimiter).some((directory) => {
-    try {
-      accessSync(join(directory, command), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
 }
 
 const OPTIONS = { extendEnv: false, stdin: 'ignore', buffer: false, reject: false, detached: true } as const;

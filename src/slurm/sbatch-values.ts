@@ -5,12 +5,16 @@ function roundUp(value: number, step: number): number {
 }
 
 /** Rounded up to a figure that a person would write. */
-export function timeFlag(seconds: number): string {
+export function timeValue(seconds: number): string {
   const exact = seconds / 60;
   const minutes = roundUp(exact, exact <= 10 ? 1 : exact <= 60 ? 5 : exact <= 360 ? 15 : 60);
   const days = Math.floor(minutes / 1440);
   const clock = [Math.floor(minutes / 60) % 24, minutes % 60, 0].map((part) => String(part).padStart(2, '0'));
-  return `--time=${days > 0 ? `${days}-` : ''}${clock.join(':')}`;
+  return `${days > 0 ? `${days}-` : ''}${clock.join(':')}`;
+}
+
+export function timeFlag(seconds: number): string {
+  return `--time=${timeValue(seconds)}`;
 }
 
 /** Rounded up, and never 0, which asks for a whole node. sbatch takes no decimals. */

@@ -30,3 +30,16 @@ export function formatBytes(bytes: number): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+const END_OF_9998 = 253_370_764_799;
+const twoDigits = (value: number): string => String(value).padStart(2, '0');
+
+/** A Unix time in this host's zone: `2026-12-25 21:30 UTC+01:00`. */
+export function formatMoment(timestamp: number): string {
+  // A date that is too far off to be written must not throw.
+  const ms = 1000 * Math.min(timestamp, END_OF_9998);
+  const offset = -new Date(ms).getTimezoneOffset();
+  const local = new Date(ms + 60_000 * offset).toISOString().slice(0, 16).replace('T', ' ');
+  const shift = `${offset < 0 ? '-' : '+'}${twoDigits(Math.floor(Math.abs(offset) / 60))}:${twoDigits(Math.abs(offset) % 60)}`;
+  return `${local} UTC${offset === 0 ? '' : shift}`;
+}

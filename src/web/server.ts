@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { createServer as createTlsServer, Server as TlsServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
-import type { Config } from '../config/settings.js';
+import { type Config, SETTINGS } from '../config/settings.js';
 import { codeOf, messageOf, UserError } from '../util/errors.js';
 import type { WarningLog } from '../util/log.js';
 import { Connections } from './connections.js';
@@ -31,11 +31,13 @@ function hostAndPort(host: string | undefined, port: number): string {
   return `${host?.includes(':') ? `[${host}]` : (host ?? '')}:${port}`;
 }
 
+/** With `mayMove`, the default port gives way to a free one: on a login node, another user's daemon may have it. */
 export async function serve(
   config: Pick<Config, 'web.listen-address' | 'web.allowed-hosts'>,
   initial: Policy,
   routes: RequestListener,
   warnings: WarningLog,
+  mayMove = false,
 ): Promise<WebServer> {
   const { host, port } = config['web.listen-address'];
   const named = config['web.allowed-hosts'];
@@ -67,7 +69,11 @@ export async function serve(
   // Longer than a scrape interval, so that Prometheus keeps its connection.
   server.keepAliveTimeout = 120_000;
   try {
-    await once(server.listen({ host, port }), 'listening');
+    await once(server.listen({ host, port }), 'listening').catch((error: unknown) => {
+      const isDefault = hostAndPort(host, port) === SETTINGS['web.listen-address'].default;
+      if (!mayMove || !isDefault || codeOf(error) !== 'EADDRINUSE') throw error;
+      return once(server.listen({ host, port: 0 }), 'listening');
+    });
   } catch (error) {
     const cause = LISTEN_ERRORS[codeOf(error) ?? ''] ?? messageOf(error);
     throw new UserError(

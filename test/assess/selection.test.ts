@@ -27,10 +27,13 @@ test("within a user's share, jobs at risk come first", async () => {
     job(5, PENDING),
     job(6, PENDING),
   ];
-  const selection = await selectJobs((await assess({ jobs: { list: jobs, isCurrent: true } }, undefined, 0, 0)).jobs, {
-    'jobs.max-running': 2,
-    'jobs.max-pending': 1,
-  });
+  const selection = await selectJobs(
+    (await assess({ jobs: { list: jobs, isCurrent: true, timestamp: 0 } }, undefined, 0, { 'risk.hold': 0 })).jobs,
+    {
+      'jobs.max-running': 2,
+      'jobs.max-pending': 1,
+    },
+  );
   expect(selection.jobs.map((view) => view.job.id).sort()).toEqual(['3', '4', '5']);
   expect(selection.omitted).toEqual({ running: 2, pending: 1 });
 });

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { assess } from '../../src/assess/assess.js';
 import { Assessor } from '../../src/assess/assessor.js';
 import { slurmDuration } from '../../src/demo/slurm-text.js';
-import { job, PENDING } from '../support/squeue-rows.js';
+import { job, PENDING, START } from '../support/squeue-rows.js';
 
 const [MINUTE, HOUR, MIB] = [60, 3600, 2 ** 20];
 const ENFORCED = { memoryAccounting: 'pss', memoryEnforced: 'true' };
@@ -44,7 +44,7 @@ async function follow(minutes, at, { age = HOUR, hold = 5 * MINUTE } = {}) {
     const snapshot = {
       site,
       history,
-      jobs: { list: [each], isCurrent },
+      jobs: { list: [each], isCurrent, timestamp: START + elapsed },
       progress: { jobs: new Map([[each.attempt, isHung ? { source: 'file', fraction: 0.5 } : readable]]), maxAge: 300 },
       usage: { samples: new Map([[each.attempt, usage]]), maxAge: HOUR },
     };
@@ -56,6 +56,8 @@ async function follow(minutes, at, { age = HOUR, hold = 5 * MINUTE } = {}) {
   return Object.defineProperty(timeline, 'risks', { value: assessment.jobs[0].risks });
 }
 
+const extension = (time) =>
+  `scontrol update JobId=1 TimeLimit=${time} # for an operator to run. Next time: --time=${time}, or --signal=B:USR1@300 to save a checkpoint`;
 const TOO_SLOW = { remaining: 11 * HOUR };
 const LATE = { age: 9 * HOUR - 5 * MINUTE };
 
@@ -63,7 +65,13 @@ describe('time', () => {
   test('an ETA past the limit is a risk after the hold, with what to ask for', async () => {
     const verdicts = await follow(5, (minute) => ({ remaining: 11 * HOUR - minute * MINUTE }));
     expect(verdicts).toEqual({ 5: 'time warning' });
-    expect(verdicts.risks).toMatchObject([{ message: 'needs 2h more than its limit', advice: '--time=15:00:00' }]);
+    expect(verdicts.risks).toMatchObject([
+      {
+        message: 'needs 2h more than its limit; the limit ends on 2023-11-15 08:13 UTC',
+        advice: extension('15:00:00'),
+        deadline: START + 10 * HOUR,
+      },
+    ]);
   });
 
   test.each([
@@ -200,10 +208,11 @@ test.each([
 test('each snapshot is assessed once, and an outage neither ends nor repeats a risk', async () => {
   const changes = [];
   const config = { 'risk.hold': 0, 'jobs.max-running': 10, 'jobs.max-pending': 10 };
-  const assessor = new Assessor({ config, clock: { steady: () => 0 } }, (some) =>
+  const assessor = new Assessor({ config, clock: { steady: () => 0 } });
+  assessor.onAssessment(({ changes: some }) =>
     changes.push(some.map(({ job, risk, status }) => `${job.id} ${risk.kind} ${status}`)),
   );
-  const listing = (...list) => ({ jobs: { list, isCurrent: true } });
+  const listing = (...list) => ({ jobs: { list, isCurrent: true, timestamp: 0 } });
   const [first, second] = [1, 2].map((id) => job(id, { TimeUsed: '58:00' }));
   const snapshot = listing(first, second);
   expect(await assessor.jobsOf({ ...snapshot, accounting: {} })).toBe(await assessor.jobsOf(snapshot));
@@ -272,7 +281,10 @@ describe('growing memory', () => {
     const verdicts = await follow(2, () => ({ ...growing(HOUR), remaining: 5 * HOUR }));
     expect(verdicts).toEqual({ 2: 'memory warning' });
     expect(verdicts.risks).toMatchObject([
-      { message: 'memory is at 75% and grows by 250 MiB an hour: full in 1h', advice: '--mem=2304M' },
+      {
+        message: 'memory is at 75% and grows by 250 MiB an hour: full in 1h, on 2023-11-15 00:15 UTC',
+        advice: '--mem=2304M',
+      },
     ]);
   });
 
@@ -291,7 +303,7 @@ describe('earlier runs', () => {
   const risksOf = async (at) => (await follow(0, () => at)).risks;
 
   test.each([
-    ['a running job', {}, '--time=18:00:00'],
+    ['a running job', {}, extension('18:00:00')],
     ['a pending job', PENDING, 'scontrol update JobId=1 TimeLimit=18:00:00'],
     ['pending tasks', { ...PENDING, ArrayTaskID: '5-9%2' }, "scontrol update JobId='1_[5-9]' TimeLimit=18:00:00"],
   ])('warn %s at once', async (_, fields, advice) => {

@@ -70,7 +70,7 @@ test('jobs at risk come first, and pending ones last', () => {
   ];
   expect(jobs.sort(atRiskFirst).map(({ job_id }) => job_id)).toEqual(['5', '4', '3', '2', '1']);
   expect(notesOf(jobs[2])).toEqual(['no progress for 2h']);
-  expect(countsOf(jobs)).toEqual({ started: 4, pending: 1, atRisk: 2 });
+  expect(countsOf(jobs)).toEqual({ started: 4, pending: 1, atRisk: 2, unknown: 2 });
 });
 
 test('a job that is not finished never shows 100%, and unknown memory is not 0', () => {

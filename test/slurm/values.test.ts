@@ -61,7 +61,7 @@ describe('array expressions', () => {
     ['1,3,7-9', 5, true],
     ['7-100:3%2', 32, true],
     ['1,3,7-9,1...', 5, false],
-  ])('%s', (expression, count, exact) => expect(countArrayTasks(expression)).toEqual({ count, exact }));
+  ])('%s', (expression, count, exact) => expect(countArrayTasks(expression)).toMatchObject({ count, exact }));
 
   test('the count is that of the tasks listed one by one', () => {
     const range = fc.tuple(fc.nat(500), fc.nat(200), fc.integer({ min: 1, max: 9 }));

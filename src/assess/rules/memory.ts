@@ -2,7 +2,7 @@ import type { Site } from '../../model/site.js';
 import { memoryPressure, type Usage } from '../../model/usage.js';
 import { NEAR_LIMIT } from '../../model/verdict.js';
 import { memoryFlag } from '../../slurm/sbatch-values.js';
-import { formatBytes, formatDuration } from '../../util/format.js';
+import { formatBytes, formatDuration, formatMoment } from '../../util/format.js';
 import { timeLeft } from '../outlook.js';
 import type { Finding, RuleContext, Situation } from './rule.js';
 
@@ -20,7 +20,8 @@ function isDeadly(site: Site | undefined, { source }: Usage): boolean {
   return site.memoryEnforced !== 'false' && (source === 'agents' || site.inflatedBy === undefined);
 }
 
-export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleContext): Finding | undefined {
+export function memoryRule(situation: Situation, { site, last, now }: RuleContext): Finding | undefined {
+  const { job, usage } = situation;
   const pressure = memoryPressure(job, usage);
   if (job.phase !== 'running' || !usage || !job.memory || pressure < NEAR_LIMIT) return undefined;
   if (now - usage.sampledAt > FRESH_SECONDS && !last?.risks.some(({ kind }) => kind === 'memory')) return undefined;
@@ -30,28 +31,31 @@ export function memoryRule({ job, usage }: Situation, { site, last, now }: RuleC
     severity: isDeadly(site, usage) ? 'warning' : 'info',
     cause: 'full',
     message: `memory nearly full: ${Math.floor(100 * pressure)}%${nodes > 1 ? ' on one node' : ''}`,
-    advice: memoryFlag((MARGIN * pressure * job.memory) / nodes),
+    advice: memoryFlag(projectedMemory(situation) ?? (MARGIN * pressure * job.memory) / nodes),
     longestHold: HOLD,
   };
 }
 
-/** A steady trend reaches the request before the job's end. */
-export function memoryGrowthRule(
-  { job, usage, outlook, exhaustion }: Situation,
-  { site }: RuleContext,
-): Finding | undefined {
+/** What to ask for on a node, for a job whose memory grows towards its request. */
+export function projectedMemory({ job, usage, outlook, exhaustion }: Situation): number | undefined {
   if (exhaustion === undefined || !usage?.memoryGrowth || !job.memory) return undefined;
-  const pressure = memoryPressure(job, usage);
-  const atEnd = pressure + usage.memoryGrowth.sharePerSecond * timeLeft(job, outlook);
-  const perHour = formatBytes(3600 * usage.memoryGrowth.sharePerSecond * job.memory);
+  const atEnd = memoryPressure(job, usage) + usage.memoryGrowth.sharePerSecond * timeLeft(job, outlook);
+  return (Math.min(Math.max(GROWTH_MARGIN * atEnd, MARGIN), MOST_GROWTH) * job.memory) / (job.nodes || 1);
+}
+
+/** A steady trend reaches the request before the job's end. */
+export function memoryGrowthRule(situation: Situation, { site, polled }: RuleContext): Finding | undefined {
+  const { job, usage, exhaustion = 0 } = situation;
+  const bytes = projectedMemory(situation);
+  if (bytes === undefined || !usage?.memoryGrowth) return undefined;
+  const perHour = formatBytes(3600 * usage.memoryGrowth.sharePerSecond * (job.memory ?? 0));
+  const full = `full in ${formatDuration(exhaustion)}, on ${formatMoment(polled + exhaustion)}`;
   return {
     kind: 'memory',
     severity: isDeadly(site, usage) ? 'warning' : 'info',
     cause: 'growing',
-    message: `memory is at ${Math.floor(100 * pressure)}% and grows by ${perHour} an hour: full in ${formatDuration(exhaustion)}`,
-    advice: memoryFlag(
-      (Math.min(Math.max(GROWTH_MARGIN * atEnd, MARGIN), MOST_GROWTH) * job.memory) / (job.nodes || 1),
-    ),
+    message: `memory is at ${Math.floor(100 * memoryPressure(job, usage))}% and grows by ${perHour} an hour: ${full}`,
+    advice: memoryFlag(bytes),
     longestHold: Math.min(HOLD, exhaustion / 10),
   };
 }

@@ -1,20 +1,9 @@
-import type { Job } from '../../model/job.js';
-import { mebibytesFor, memoryFlag, timeFlag } from '../../slurm/sbatch-values.js';
-import type { Finding, RuleContext, Situation } from './rule.js';
-
-/** What to ask for, as a multiple of what earlier runs needed; and of the limit, where they only show that it is too short. */
-const [MARGIN, MARGIN_AFTER_KILL] = [1.2, 1.5];
-
-/** The owner of a job that has not started may still change its request. */
-function adviceFor({ id, phase, pendingTasks }: Job, flag: string, field: string, value: string): string {
-  if (phase !== 'pending') return flag;
-  // With an array's own number, scontrol would also try its running tasks, and fail for them.
-  const tasks = pendingTasks?.expression ? `'${id}_[${pendingTasks.expression}]'` : id;
-  return `scontrol update JobId=${tasks} ${field}=${value}`;
-}
+import { formatMoment } from '../../util/format.js';
+import { MARGIN, MARGIN_AFTER_KILL, moreMemory, moreTime } from '../advice.js';
+import { endOfLimit, type Finding, type RuleContext, type Situation } from './rule.js';
 
 /** Earlier runs, or the array's other tasks, say that the limit is too short. */
-export function timeByPastRunsRule({ job, past, resumable }: Situation): Finding | undefined {
+export function timeByPastRunsRule({ job, past, resumable }: Situation, { polled }: RuleContext): Finding | undefined {
   const { phase, timeLimit } = job;
   if (!past || !timeLimit || (phase !== 'running' && phase !== 'pending')) return undefined;
   if (!past.isFirm && (past.probability ?? 0) <= 0.5) return undefined;
@@ -22,15 +11,16 @@ export function timeByPastRunsRule({ job, past, resumable }: Situation): Finding
   const isRoutine = resumable || (past.isHabitual && past.needs === undefined);
   const needs =
     past.needs !== undefined && past.needs > timeLimit ? MARGIN * past.needs : MARGIN_AFTER_KILL * timeLimit;
-  const flag = timeFlag(needs);
+  const deadline = phase === 'running' ? endOfLimit(job, polled) : undefined;
   return {
     kind: 'time',
     severity: past.isFirm && !isRoutine ? 'warning' : 'info',
     cause: past.basis,
-    message: `${past.isFirm ? 'will' : 'may'} run out of time: ${past.evidence()}`,
+    message: `${past.isFirm ? 'will' : 'may'} run out of time${deadline ? ` on ${formatMoment(deadline)}` : ''}: ${past.evidence()}`,
+    deadline,
     // Earlier runs do not change their minds, and a pending job may start at any moment.
     longestHold: 0,
-    advice: resumable ? undefined : adviceFor(job, flag, 'TimeLimit', flag.replace('--time=', '')),
+    advice: resumable ? undefined : moreTime(job, needs),
   };
 }
 
@@ -45,6 +35,6 @@ export function memoryByPastRunsRule({ job }: Situation, { history, site }: Rule
     cause: 'history',
     longestHold: 0,
     message: `asks for too little memory: ${shortfall.evidence()}`,
-    advice: adviceFor(job, memoryFlag(bytes), 'MinMemoryNode', String(mebibytesFor(bytes))),
+    advice: moreMemory(job, bytes),
   };
 }

@@ -19,6 +19,8 @@ export interface RuleContext {
   readonly site: Site | undefined;
   readonly history: PastRuns | undefined;
   readonly queue: readonly Job[];
+  /** Unix time at which squeue answered. */
+  readonly polled: number;
   /** Steady time. */
   readonly now: number;
   /** --risk.idle-after, in seconds. */
@@ -38,4 +40,9 @@ export function shrunk(seconds: number, share: number, { job }: Evidence): numbe
 /** How long this job must do nothing before that is worth a word. */
 export function idleAfter(evidence: Evidence, context: RuleContext): number {
   return shrunk(context.idleAfter, 1 / 4, evidence);
+}
+
+/** The Unix time at which a running job reaches its limit. Counted from its start where that fits, so that it stands still. */
+export function endOfLimit({ startTime = 0, elapsed = 0, timeLimit = 0 }: Job, polled: number): number {
+  return (Math.abs(polled - elapsed - startTime) <= 5 ? startTime : Math.round(polled) - elapsed) + timeLimit;
 }

@@ -1,13 +1,11 @@
 import { NEAR_LIMIT } from '../../model/verdict.js';
-import { timeFlag } from '../../slurm/sbatch-values.js';
-import { formatDuration } from '../../util/format.js';
-import { type Finding, type RuleContext, type Situation, shrunk } from './rule.js';
+import { formatDuration, formatMoment } from '../../util/format.js';
+import { MARGIN, MARGIN_AFTER_KILL, moreTime } from '../advice.js';
+import { endOfLimit, type Finding, type RuleContext, type Situation, shrunk } from './rule.js';
 
 const NEAR_LIMIT_HOLD = 60;
 /** An overrun is over once the job's time has not been tight for this long. */
 const CLEAR_SECONDS = 900;
-/** What to ask for next time, as a multiple of what the job seems to need. */
-const MARGIN = 1.2;
 
 /** An ETA that hovers round the limit must not raise and clear the risk again and again. */
 function isStillTight(situation: Situation, { last, now }: RuleContext): boolean {
@@ -18,17 +16,23 @@ function isStillTight(situation: Situation, { last, now }: RuleContext): boolean
 }
 
 export function timeRule(situation: Situation, context: RuleContext): Finding | undefined {
-  const { job, outlook, resumable } = situation;
+  const { job, outlook, past, resumable } = situation;
   const { phase, elapsed = 0, timeLimit } = job;
   if (phase !== 'running' || !timeLimit) return undefined;
   const isNearLimit = elapsed >= NEAR_LIMIT * timeLimit;
   const overrun = outlook ? outlook.end - timeLimit : 0;
+  if (overrun <= 0 && !isNearLimit && outlook?.tightAt === undefined) return undefined;
+  const deadline = endOfLimit(job, context.polled);
+  const needs = [outlook?.end, past?.needs].find((seconds = 0) => seconds > timeLimit);
   const found = (cause: string, message: string, longestHold?: number): Finding => ({
     kind: 'time',
     severity: resumable ? 'info' : 'warning',
     cause,
-    message,
-    advice: cause === 'overrun' && outlook && !resumable ? timeFlag(MARGIN * outlook.end) : undefined,
+    message: elapsed < timeLimit ? `${message}; the limit ends on ${formatMoment(deadline)}` : message,
+    advice: resumable
+      ? undefined
+      : moreTime(job, needs ? MARGIN * needs : outlook ? MARGIN * timeLimit : MARGIN_AFTER_KILL * timeLimit),
+    deadline,
     longestHold,
   });
 

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import type { FullConfig } from '../../collectors/index.js';
 import { explain } from '../../listing/explain.js';
 import type { JobRecord, Listing } from '../../listing/listing.js';
 import { renderTable, type Screen, warningsOf } from '../../listing/terminal.js';
@@ -7,6 +6,7 @@ import { atRiskFirst } from '../../listing/wording.js';
 import { UserError } from '../../util/errors.js';
 import { printable, printableJson } from '../../util/text.js';
 import { openSession, requireCommand } from '../session.js';
+import type { ProgramConfig } from '../settings.js';
 import { areRelated, type Feed, findJob } from './feed.js';
 import { LocalFeed } from './local-feed.js';
 import { RemoteFeed } from './remote-feed.js';
@@ -86,7 +86,7 @@ async function explainJob(feed: Feed, jobId: string, stop: AbortSignal): Promise
   print([...explain(job, search), ...warningsOf(listing)].map(printable));
 }
 
-async function openFeed(config: FullConfig, stop: AbortSignal): Promise<Feed> {
+async function openFeed(config: ProgramConfig, stop: AbortSignal): Promise<Feed> {
   if (config.url) return new RemoteFeed(config.url, config);
   requireCommand('squeue', config);
   // Whoever looks wants to see every finding now, and every job.
@@ -95,7 +95,7 @@ async function openFeed(config: FullConfig, stop: AbortSignal): Promise<Feed> {
 }
 
 /** Shows the jobs in the queue, and gives the exit code. */
-export async function jobs(config: FullConfig, options: JobsOptions, stop: AbortSignal): Promise<number> {
+export async function jobs(config: ProgramConfig, options: JobsOptions, stop: AbortSignal): Promise<number> {
   const feed = await openFeed(config, stop);
   const interrupt = (): void => void feed.close();
   stop.addEventListener('abort', interrupt);

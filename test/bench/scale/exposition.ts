@@ -39,7 +39,7 @@ export async function* exposition(): AsyncGenerator<Figure> {
     await simulation.collect('jobs', 'progress', 'usage', 'experiments');
   }
   const { store, clock } = simulation.context;
-  const { jobs = [] } = await assess(store.snapshot, undefined, clock.steady(), context.config);
+  const { jobs = [] } = await assess(store.snapshot, undefined, clock.steady(), simulation.context.config);
   const views = jobs.filter(({ job }) => job.phase === 'running');
   await simulation.close();
 

@@ -39,6 +39,7 @@ export function contextOf(flags: Flags, run: RunCommand, clock: Clock): Context 
     slurm,
     siteCache: new SiteCache(slurm, store, clock, { uid: 0, name: 'root' }),
     state: undefined,
+    memory: undefined,
     run,
     clock,
     telemetry: new Telemetry(),

@@ -1,0 +1,65 @@
+// What the daemon does about its verdicts, besides showing them.
+
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Assessment } from '../assess/assess.js';
+import type { LastKnownStore } from '../assess/last-known.js';
+import { describeScope, resolveScope } from '../config/scope.js';
+import type { Channel } from '../notify/channel.js';
+import { Notifier } from '../notify/notifier.js';
+import { Rescuer } from '../rescue/rescuer.js';
+import { whenLocked } from '../runtime/state-lock.js';
+import { homeStateDirectory, type Session } from './session.js';
+
+/** How soon a retry, or news that has waited long enough, goes out. */
+const LONGEST_TICK_MS = 5000;
+
+export interface Actions {
+  update(assessment: Assessment): void;
+  stop(): Promise<void>;
+}
+
+/** Daemons that would send the same messages share it, also from different hosts. */
+function senderLock({ config, caller, store }: Session, channels: readonly Channel[]): string | undefined {
+  const { site } = store.snapshot;
+  const sending = [
+    site?.clusterName,
+    describeScope(resolveScope(config, caller, site)),
+    ...channels.map(({ id }) => id).sort(),
+  ];
+  const directory = homeStateDirectory(config);
+  return (
+    directory &&
+    join(directory, `sender-${createHash('sha256').update(sending.join('\n')).digest('hex').slice(0, 12)}.lock`)
+  );
+}
+
+export async function startActions(
+  session: Session,
+  channels: readonly Channel[],
+  lastKnown: LastKnownStore,
+  pageUrl: string,
+  stop: AbortSignal,
+): Promise<Actions> {
+  const { config, log, memory } = session;
+  const notifier =
+    channels.length > 0 ? new Notifier(channels, { ...session, lastKnown, location: memory, pageUrl }) : undefined;
+  const rescuer = config['rescue.mode'] === 'off' ? undefined : new Rescuer(session, (notice) => notifier?.add(notice));
+  await rescuer?.start();
+  if (notifier) {
+    const onHeld = (holder: string): void =>
+      log.warn({ holder }, 'another daemon sends these notifications; this one takes over when it ends');
+    await whenLocked(senderLock(session, channels), () => notifier.start(), { log, onHeld, stop });
+  }
+  const timer = setInterval(
+    () => notifier?.sendWhatIsDue(),
+    Math.min(1000 * config['collector.jobs.interval'], LONGEST_TICK_MS),
+  );
+  return {
+    update: (assessment) => void Promise.all([notifier?.update(assessment), rescuer?.update(assessment)]),
+    stop: async () => {
+      clearInterval(timer);
+      await Promise.all([notifier?.stop(), rescuer?.stop()]);
+    },
+  };
+}

@@ -1,0 +1,19 @@
+/** What was known of a job when it was last seen running. It is part of a stored format. */
+export interface LastKnown {
+  readonly fraction?: number;
+  /** The whole running time that it would have needed, in seconds. */
+  readonly needs?: number;
+  /** What its memory's trend would have reached on a node. */
+  readonly needsBytes?: number;
+  readonly wasStalled?: boolean;
+  /** Running out of time is routine for it. */
+  readonly isRoutine?: boolean;
+  /** Its comment asked for no notifications. */
+  readonly isMuted?: boolean;
+}
+
+const SAYS_NO_NOTIFY = /(?<![\w-])no-notify(?![\w-])/i;
+
+export function isMuted({ comment }: { readonly comment: string }): boolean {
+  return comment !== '' && SAYS_NO_NOTIFY.test(comment);
+}

@@ -1,0 +1,84 @@
+import type { FinishedJob } from '../model/finished-job.js';
+import type { Job } from '../model/job.js';
+import type { Notice } from '../model/notice.js';
+import { stemOf } from '../model/past-runs.js';
+import type { Risk, RiskKind } from '../model/verdict.js';
+import { formatDuration, formatMoment } from '../util/format.js';
+
+const HEADLINES: Record<RiskKind, string> = {
+  time: 'short of time',
+  memory: 'short of memory',
+  stalled: 'stalled',
+  idle: 'holding idle resources',
+  never_runnable: 'unable to start',
+};
+
+/** The same for an array's tasks, and for a sweep's jobs. */
+export function familyOf({ user, name }: { readonly user: string; readonly name: string }, arrayId?: string): string {
+  return `${user} ${arrayId ?? `~${stemOf(name)}`}`;
+}
+
+export function arrayIdOf({ arrayJobId, arrayTaskId, pendingTasks }: Job): string | undefined {
+  return arrayTaskId !== undefined || pendingTasks ? String(arrayJobId) : undefined;
+}
+
+/** What must change for a risk to be worth another message. */
+function circumstancesOf(job: Job, { kind }: Risk, fraction = 0): string | number | undefined {
+  if (kind === 'time') return job.timeLimit;
+  if (kind === 'memory') return job.memory;
+  return kind === 'stalled' ? Math.floor(10 * fraction) : '';
+}
+
+export function riskNotice(job: Job, risk: Risk, fraction: number | undefined): Notice {
+  const { kind, severity, message, advice, deadline } = risk;
+  const arrayId = arrayIdOf(job);
+  const circumstances = circumstancesOf(job, risk, fraction);
+  return {
+    key: `${job.rawId}/${job.submitTime} ${kind} ${severity} ${circumstances}`,
+    topic: `${familyOf(job, arrayId)} ${kind} ${severity} ${kind === 'stalled' ? '' : circumstances}`,
+    status: 'firing',
+    risk: kind,
+    severity,
+    headline: HEADLINES[kind],
+    message,
+    advice,
+    jobId: job.id,
+    arrayId,
+    user: job.user,
+    name: job.name,
+    count: job.pendingTasks?.count ?? 1,
+    submitTime: job.submitTime ?? 0,
+    deadline,
+  };
+}
+
+export function resolvedNotice(firing: Notice): Notice {
+  const headline = `no longer ${firing.headline}`;
+  const names = { key: `${firing.key} resolved`, topic: `${firing.topic} resolved` };
+  return { ...firing, ...names, status: 'resolved', headline, message: `is ${headline}`, advice: undefined };
+}
+
+export function finishedArrayIdOf({ id, arrayJobId }: FinishedJob): string | undefined {
+  return id.includes('_') ? arrayJobId : undefined;
+}
+
+/** `death` is undefined for a job that completed. */
+export function endNotice(job: FinishedJob, death: Risk | undefined): Notice {
+  const arrayId = finishedArrayIdOf(job);
+  return {
+    key: `${job.recordKey} ended`,
+    topic: `${familyOf(job, arrayId)} ended ${death?.kind} ${death?.severity}`,
+    status: 'ended',
+    risk: death?.kind,
+    severity: death?.severity ?? 'info',
+    headline: death ? `killed for lack of ${death.kind}` : 'completed',
+    message: death?.message ?? `completed on ${formatMoment(job.endTime)}, after ${formatDuration(job.elapsed ?? 0)}`,
+    advice: death?.advice,
+    jobId: job.id,
+    arrayId,
+    user: job.user,
+    name: job.name,
+    count: 1,
+    submitTime: job.submitTime,
+  };
+}

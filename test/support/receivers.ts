@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { SMTPServer } from 'smtp-server';
+import { onTestFinished } from 'vitest';
+
+/** A webhook on loopback. It answers with `status`, and keeps the requests that it accepted. */
+export async function startWebhook(cleanUp = onTestFinished) {
+  const hook = {
+    status: 200,
+    tries: 0,
+    requests: [],
+    events: () => hook.requests.flatMap(({ body }) => JSON.parse(body).events),
+  };
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    hook.tries++;
+    if (hook.status === 200) hook.requests.push({ url: request.url, headers: request.headers, body });
+    response.writeHead(hook.status).end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  cleanUp(() => void server.close().closeAllConnections());
+  return Object.assign(hook, { url: `http://127.0.0.1:${server.address().port}/hook/s3cret` });
+}
+
+/** A real SMTP server on loopback. With `tls`, it wants STARTTLS and the password `s3cret`. */
+export async function startSmtp(tls = undefined, cleanUp = onTestFinished) {
+  const mails = [];
+  const server = new SMTPServer({
+    ...(tls ?? { authOptional: true, disabledCommands: ['STARTTLS'], allowInsecureAuth: true }),
+    closeTimeout: 100,
+    disableReverseLookup: true,
+    onAuth: ({ username, password }, _, done) =>
+      password === 's3cret' ? done(null, { user: username }) : done(new Error(`not ${password}`)),
+    onData: async (stream, { envelope, secure }, done) => {
+      const [headers, ...body] = (await text(stream)).split('\r\n\r\n');
+      const decoded = body.join('\n\n').replaceAll('=\r\n', '').replaceAll('=3D', '=');
+      mails.push({ to: envelope.rcptTo.map(({ address }) => address), secure, headers, text: decoded });
+      done();
+    },
+  });
+  server.on('error', () => {});
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  cleanUp(() => void server.close());
+  return { mails, port: server.server.address().port };
+}
