@@ -98,6 +98,7 @@ export async function openSession(
     store,
     state,
     memory: state ?? memoryOf(config, store.snapshot.site?.clusterName, isDaemon),
+    isCommand: !isDaemon,
     run,
     slurm,
     siteCache,

@@ -4,12 +4,13 @@ import { type CollectorDefinition, type Deps, scheduleOf } from '../runtime/coll
 import type { Task } from '../runtime/runner.js';
 import { accounting } from './accounting/index.js';
 import { experiments } from './experiments/index.js';
+import { history } from './history/index.js';
 import { jobs } from './jobs/index.js';
 import { progress } from './progress/index.js';
 import { usage } from './usage/index.js';
 
 /** A new collector is added here, and nowhere else. `jobs` comes first, because others need its list. */
-const REGISTERED = [jobs, progress, usage, accounting, experiments] as const;
+const REGISTERED = [jobs, progress, usage, accounting, history, experiments] as const;
 
 export const COLLECTORS: readonly CollectorDefinition[] = REGISTERED;
 

@@ -26,4 +26,6 @@ export interface Accounting {
   readonly series: readonly Series[];
   /** Every attempt that has been counted since the data before this, without a cap. */
   readonly newlyEnded: readonly FinishedJob[];
+  /** Unix times. `newlyEnded` leaves out what ended before `from`, and sacct has been read up to `to`. */
+  readonly covers: { readonly from: number; readonly to: number };
 }

@@ -19,6 +19,8 @@ export interface Deps<S extends Settings = Record<never, never>> {
   readonly siteCache: SiteCache;
   /** Set with --state.dir. */
   readonly state: StateLocation | undefined;
+  /** Somebody is waiting for the answer: this is not the daemon. */
+  readonly isCommand?: boolean;
   /** Set with --demo. */
   readonly simulatedRecords?: RecordStore;
   readonly clock: Clock;
@@ -40,6 +42,8 @@ export interface Collector<Data> {
   readonly timeout: number;
   /** If it throws, the last data stays, unless it is a SlurmError of the kind `unsupported`. */
   collect(inputs: Snapshot, signal: AbortSignal): Promise<Collected<Data>>;
+  /** Sees every snapshot, for data that it must not miss. True asks for a run at once. */
+  notice?(snapshot: Snapshot): boolean;
   close?(): Promise<void> | void;
 }
 

@@ -77,7 +77,11 @@ export class Runner {
   start(onRun: (status: CollectorStatus) => void): void {
     this.#onRun = onRun;
     this.#context.store.onChange(() => {
-      if (!this.#context.store.snapshot.jobs?.isCurrent) return;
+      const { snapshot } = this.#context.store;
+      for (const task of this.#tasks) {
+        if (task.collector.notice?.(snapshot) && this.#timers.has(task)) this.#schedule(task, 0);
+      }
+      if (!snapshot.jobs?.isCurrent) return;
       for (const task of this.#timers.keys()) {
         if (this.#statuses.get(task.name)?.state === 'waiting') this.#schedule(task, 0);
       }

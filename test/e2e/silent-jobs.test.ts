@@ -11,7 +11,7 @@ let [cluster, exporter] = [null, null];
 
 beforeAll(async () => {
   cluster = await startCluster({ enforceMemory: true }, cleanUp.add);
-  const flags = [...fast('1s'), '--collector.history.interval=1s', '--risk.idle-after=15s', '--risk.hold=1s'];
+  const flags = [...fast('1s'), '--risk.idle-after=15s', '--risk.hold=1s'];
   exporter = await startExporter(flags, { ...cluster.as(USER1), cleanUp: cleanUp.add });
 });
 afterAll(cleanUp.run);

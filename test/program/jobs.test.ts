@@ -32,7 +32,7 @@ function watch(args, options) {
   return seen;
 }
 
-test('in a pipe it prints plain text, from one squeue call and no sacct', async () => {
+test('in a pipe it prints plain text, from one squeue call and two of sacct', async () => {
   const { slurm, run } = cluster();
   const { stdout, exitCode } = await run();
   expect(stdout.split('\n').slice(1, 5)).toEqual([
@@ -42,7 +42,7 @@ test('in a pipe it prints plain text, from one squeue call and no sacct', async 
     expect.stringMatching(/^3 .*pending.*Priority$/),
   ]);
   expect(stdout).not.toContain('\u001b');
-  expect([exitCode, slurm.calls('squeue').length, slurm.calls('sacct').length]).toEqual([0, 1, 0]);
+  expect([exitCode, slurm.calls('squeue').length, slurm.calls('sacct').length]).toEqual([0, 1, 2]);
 });
 
 test('--json gives every field, null where it is unknown, and the name as it is', async () => {

@@ -119,6 +119,7 @@ export class AccountingCollector implements Collector<Accounting> {
       omitted: ledger.recent.omitted,
       series: ledger.tally.show(),
       newlyEnded: ledger.takeNewlyEnded(),
+      covers: { from: this.#now() - this.#deps.config['accounting.retention'], to: ledger.position.marks.read },
     };
   }
 }

@@ -75,6 +75,7 @@ async function costOfRound(owners: number): Promise<{ round: number; bare: numbe
     ...[
       '--no-collector.usage',
       '--no-collector.accounting',
+      '--no-collector.history',
       '--collector.jobs.interval=1h',
       `--state.dir=${directory}/state`,
     ],

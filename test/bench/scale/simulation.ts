@@ -67,7 +67,7 @@ export async function simulate(size: number, flags: Flags = {}): Promise<Simulat
     return parser.end('');
   };
   const context = {
-    ...contextOf({ demo: true, 'accounting.retention': '1h', ...flags }, run, clock),
+    ...contextOf({ demo: true, 'accounting.retention': '1h', 'history.lookback': '1h', ...flags }, run, clock),
     simulatedRecords: simulatedRecords(demo),
   };
   const tasks = enabledCollectors(context.config).map((definition) => taskOf(definition, context));

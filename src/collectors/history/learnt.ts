@@ -1,0 +1,15 @@
+import type { History } from '../../forecast/history/history.js';
+import type { PastRuns } from '../../model/past-runs.js';
+import type { Clock } from '../../util/clock.js';
+
+export interface Learnt extends PastRuns {
+  readonly jobs: number;
+  /** Why a command could not read all of the caller's jobs. */
+  readonly fault?: string;
+}
+
+/** It is `last` unless there is news, because each new object costs an assessment. */
+export function learntFrom(history: History, clock: Clock, last: Learnt | undefined, fault?: string): Learnt {
+  if (last?.jobs === history.jobs) return last;
+  return { ...history.viewAt(() => clock.wall()), jobs: history.jobs, fault };
+}

@@ -1,0 +1,122 @@
+// What the owner's latest runs of the same name say in so many words. Warnings rest on this alone, and on no model.
+
+import type { MemoryShortfall } from '../../model/past-runs.js';
+import { formatBytes, formatDuration } from '../../util/format.js';
+import { isGeneric, MIB, type Request, type Run } from './run.js';
+import type { Related } from './run-lists.js';
+
+const LATEST = 5;
+const NEARLY_ALL = 0.8;
+const HABIT = 3;
+/** Runs with a generic name count as one job only if the longest took at most this many times the shortest. */
+const ALIKE = 1.5;
+/** A guess at what a run needed that was killed for memory, as a multiple of its request. */
+const AFTER_KILL = 1.25;
+
+function latest(runs: readonly Run[], isTelling: (run: Run) => boolean): Run[] {
+  const found: Run[] = [];
+  for (let index = runs.length - 1; index >= 0 && found.length < LATEST; index--) {
+    const run = runs[index] as Run;
+    if (isTelling(run)) found.push(run);
+  }
+  return found;
+}
+
+function span(values: readonly number[], format: (value: number) => string): string {
+  return [...new Set([Math.min(...values), Math.max(...values)].map(format))].join(' to ');
+}
+
+function lastRuns(count: number, stem?: string): string {
+  return `your last ${count === 1 ? 'run' : `${count} runs`}${stem ? ` of ${stem}` : ''}`;
+}
+
+export function timedOutSooner({ ending, limit }: Run, job: Request): boolean {
+  return ending === 'timeout' && (job.limit === 0 || limit < job.limit);
+}
+
+export class OwnRuns {
+  /** The share of the telling runs that needed longer than the limit, counting one more that did not. */
+  readonly chance: number;
+  readonly isFirm: boolean;
+  readonly isHabitual: boolean;
+  readonly needs: number | undefined;
+  readonly #job: Request;
+  /** The latest first. */
+  readonly #telling: readonly Run[];
+
+  constructor(job: Request, { name, request }: Related) {
+    const generic = isGeneric(job.stem);
+    // With more CPUs than they had, the job may well be quicker.
+    const isComparable = ({ cpus }: Run): boolean => (generic ? cpus === job.cpus : cpus >= job.cpus);
+    const tellsTime = (run: Run): boolean =>
+      run.ending === 'completed' || (run.ending === 'timeout' && !timedOutSooner(run, job));
+    // A run that completed got by with its limit, even if Slurm let it go over.
+    const isLonger = ({ ending, elapsed, limit }: Run): boolean =>
+      job.limit > 0 && (ending === 'timeout' || (elapsed > job.limit && (limit === 0 || limit > job.limit)));
+    const telling = latest(name, (run) => isComparable(run) && tellsTime(run));
+    let [longer, shortest, longest] = [0, Infinity, 0];
+    for (const run of telling) {
+      if (isLonger(run)) longer++;
+      if (run.ending === 'completed') this.needs = Math.max(this.needs ?? 0, run.elapsed);
+      shortest = Math.min(shortest, run.elapsed);
+      longest = Math.max(longest, run.elapsed);
+    }
+    const isOneJob = generic ? longer === LATEST && longest <= ALIKE * shortest : longer >= 2;
+    this.isFirm = isOneJob && longer >= NEARLY_ALL * telling.length && isLonger(telling[0] as Run);
+    this.chance = longer / (telling.length + 1);
+    this.isHabitual = request.length >= HABIT && request.slice(-HABIT).every(({ ending }) => ending === 'timeout');
+    this.#job = job;
+    this.#telling = telling;
+  }
+
+  evidence(related: Related): string {
+    const { stem, limit } = this.#job;
+    const isOwn = this.#telling.length > 0;
+    const runs = isOwn ? this.#telling : (related.limit.length > 0 ? related.limit : related.user).slice(-LATEST);
+    const subject = lastRuns(runs.length, isOwn ? stem : undefined);
+    const killed = runs.filter(({ ending }) => ending === 'timeout').map((run) => run.limit || run.elapsed);
+    const others = runs.filter(({ ending }) => ending !== 'timeout').map(({ elapsed }) => elapsed);
+    const [took, ranOut] = [
+      `took ${span(others, formatDuration)}`,
+      `ran out of time at ${span(killed, formatDuration)}`,
+    ];
+    let facts = `of ${subject}, ${killed.length} ${ranOut} and ${others.length} ${took}`;
+    if (killed.length === 0 || others.length === 0) facts = `${subject} ${killed.length === 0 ? took : ranOut}`;
+    return limit > 0 ? `${facts}; the limit is ${formatDuration(limit)}` : facts;
+  }
+}
+
+/** A run that completed got by with its request, however inflated the reading. */
+function memoryNeeded({ ending, memory, peak }: Run): number {
+  if (ending === 'out_of_memory') return AFTER_KILL * memory;
+  return Math.min(peak, memory || Infinity);
+}
+
+export function memoryShortfall(job: Request, { name }: Related): MemoryShortfall | undefined {
+  if (job.memory === 0) return undefined;
+  const generic = isGeneric(job.stem);
+  const isShort = (run: Run): boolean =>
+    run.ending === 'out_of_memory' ? job.memory <= run.memory : job.memory < memoryNeeded(run);
+  // A kill at a smaller request says nothing of this one. A run that got by with no more does, even unsampled.
+  const tellsMemory = (run: Run): boolean =>
+    run.ending === 'out_of_memory'
+      ? isShort(run)
+      : run.ending === 'completed' && (run.peak > 0 || (run.memory > 0 && run.memory <= job.memory));
+  const telling = latest(name, (run) => (!generic || run.cpus === job.cpus) && tellsMemory(run));
+  const short = telling.filter(isShort);
+  if (short.length < (generic ? LATEST : 2) || short.length < NEARLY_ALL * telling.length || short[0] !== telling[0])
+    return undefined;
+
+  const evidence = (): string => {
+    const size = (mebibytes: number): string => formatBytes(mebibytes * MIB);
+    const killed = short.filter(({ ending }) => ending === 'out_of_memory').map(({ memory }) => memory);
+    const peaks = short.filter(({ ending }) => ending === 'completed').map(memoryNeeded);
+    const facts = [
+      ...(peaks.length > 0 ? [`peaked at ${span(peaks, size)}`] : []),
+      ...(killed.length > 0 ? [`ran out of memory at ${span(killed, size)}`] : []),
+    ];
+    const subject = `${short.length < telling.length ? `${short.length} of ` : ''}${lastRuns(telling.length, job.stem)}`;
+    return `${subject} ${facts.join(' or ')}; it asks for ${size(job.memory)} per node`;
+  };
+  return { bytesPerNode: Math.max(...short.map(memoryNeeded)) * MIB, evidence };
+}
