@@ -72,7 +72,11 @@ export async function startOnSimulatedCluster(
   const state = `--state.dir=${join(demo.directory, 'state')}`;
   // Release 0.1.0 has no history. Reading the past happens once, so it is kept short, and is over before any measurement.
   const history = program ? [] : ['--history.lookback=1h'];
-  const daemon = await startDaemon([...caps, state, ...history, ...flags], { PATH: `${bin}:${process.env.PATH}` }, program);
+  const daemon = await startDaemon(
+    [...caps, state, ...history, ...flags],
+    { PATH: `${bin}:${process.env.PATH}` },
+    program,
+  );
   if (!program) await daemon.ran('history');
   return { ...daemon, stop: () => daemon.stop().then(cluster.stop) };
 }

@@ -62,7 +62,10 @@ async function pollAgainstSqueue(): Promise<Figure> {
 
 async function rpcsOfScrapes(): Promise<Figure> {
   const daemon = await startDaemon(
-    ['--no-collector.history', ...['jobs', 'progress', 'usage', 'accounting'].map((name) => `--collector.${name}.interval=1h`)],
+    [
+      '--no-collector.history',
+      ...['jobs', 'progress', 'usage', 'accounting'].map((name) => `--collector.${name}.interval=1h`),
+    ],
     {},
   );
   await daemon.ran('usage');
