@@ -28,12 +28,16 @@ export function forecastOf(job: Job, progress: Progress | undefined, oldest: num
     timeline.history,
     Math.max(job.elapsed - (timeline.skew ?? 0), timeline.readAt),
     progress.pace,
+    progress.foreseen,
   );
   const excess =
     remaining === undefined || job.timeLimit === undefined ? undefined : job.elapsed + remaining - job.timeLimit;
   // A run that would pass the limit only if it went on to its ceiling will most likely converge before.
   const overrun = progress.isCeiling && (excess ?? 0) > 0 ? undefined : excess;
   const stalled = tenths(Math.max(timeline.readAt - timeline.advancedAt, 0)) ?? 0;
-  const range = remaining === undefined ? undefined : rangeOf(timeline.history, tenths(remaining) ?? 0);
+  const range =
+    remaining === undefined
+      ? undefined
+      : rangeOf(timeline.history, tenths(remaining) ?? 0, progress.foreseen !== undefined);
   return { remaining: tenths(remaining), range, overrun: tenths(overrun), stalled, interval: tenths(interval) };
 }

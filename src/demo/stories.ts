@@ -153,9 +153,9 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
     name: 'leaking',
     account: 'language',
     limit: 2 * HOUR,
-    needs: 100 * MINUTE,
-    age: 50 * MINUTE,
-    memoryShare: [0.45, 1.02],
+    needs: 40 * MINUTE,
+    age: 29 * MINUTE,
+    memoryShare: [0.05, 1.02],
   },
   { ...SILENT, name: 'hung', account: 'speech', limit: 12 * HOUR, needs: 4 * HOUR, age: 3 * HOUR, stallsAt: HOUR },
   {

@@ -37,6 +37,15 @@ export interface Pace extends Spans {
   readonly patience: number;
 }
 
+/** The running times at which an attempt passed each twentieth of its job, from twentieth number `first` on. */
+export interface Milestones {
+  readonly first: number;
+  readonly times: readonly number[];
+}
+
+/** The share of a finished run's time that had passed at each twentieth of its progress, from 0 to 1. */
+export type Shape = readonly number[];
+
 /** One attempt of one job. This is a stored format: a change needs a new version of the state file. */
 export interface History {
   /** The latest value, and the running time at which it was written. */

@@ -1,5 +1,5 @@
 import type { Bytes } from '../util/text.js';
-import type { History } from './eta-history.js';
+import type { History, Milestones } from './eta-history.js';
 import type { Problem } from './outcomes.js';
 
 /** The `source` label. */
@@ -65,6 +65,7 @@ export interface Timeline {
   readonly isUntimed: boolean;
   /** Seconds by which steps of the wall clock have put Slurm's count of the running time ahead of the times here. */
   readonly skew?: number;
+  readonly milestones?: Milestones;
 }
 
 /** What is known of one job's progress. */
@@ -74,6 +75,8 @@ export interface Progress extends Facts, Pick<Reading, 'format' | 'isCeiling' | 
   readonly covers?: Coverage;
   /** Absent while the job cannot be read: "could not read" is not "did not advance". */
   readonly timeline?: Timeline;
+  /** Seconds left at the latest value, by the shape of an earlier run that this one has followed so far. */
+  readonly foreseen?: number;
   /** Steady time of the last good read. */
   readonly readAt?: number;
   /** Running time for which its log had not grown at the last look. */

@@ -1,5 +1,8 @@
 import { estimate, observe } from '../../src/forecast/eta/estimator.js';
-import type { History } from '../../src/model/eta-history.js';
+import { fromFirstAdvance } from '../../src/forecast/eta/first-advance.js';
+import { type Range, rangeOf } from '../../src/forecast/eta/range.js';
+import { foresee, passMilestones, shapeOf } from '../../src/forecast/eta/shape.js';
+import type { History, Milestones, Shape } from '../../src/model/eta-history.js';
 import type { Trace } from './eta-trace.js';
 
 /** The remaining seconds at each row, from that row and earlier ones only. */
@@ -7,13 +10,32 @@ export type Method = (trace: Trace) => (number | undefined)[];
 
 const TQDM_SMOOTHING = 0.3;
 
-export const production: Method = (trace) => {
+export interface Replayed {
+  readonly remaining: (number | undefined)[];
+  readonly ranges: (Range | undefined)[];
+  /** What the run leaves to the next. */
+  readonly shape: Shape | undefined;
+}
+
+/** Takes a run through the daemon's estimators. `earlier` is the shape of the run before. */
+export function replayRun(trace: Trace, earlier?: Shape): Replayed {
   let history: History | undefined;
-  return trace.map(({ seconds, fraction }) => {
-    history = observe(history, seconds, fraction);
-    return estimate(history, seconds).remaining;
+  let milestones: Milestones | undefined;
+  const ranges: (Range | undefined)[] = [];
+  const remaining = trace.map(({ seconds, fraction }) => {
+    const before = history;
+    history = observe(before, seconds, fraction);
+    if (before) history = fromFirstAdvance(before, history);
+    milestones = passMilestones(milestones, before, history);
+    const foreseen = earlier && milestones && foresee(earlier, milestones, history);
+    const left = estimate(history, seconds, undefined, foreseen).remaining;
+    ranges.push(left === undefined ? undefined : rangeOf(history, left, foreseen !== undefined));
+    return left;
   });
-};
+  return { remaining, ranges, shape: history && shapeOf(milestones, history) };
+}
+
+export const production: Method = (trace) => replayRun(trace).remaining;
 
 export const elapsedOverFraction: Method = (trace) =>
   trace.map(({ seconds, fraction }) => (fraction > 0 ? seconds / fraction - seconds : undefined));

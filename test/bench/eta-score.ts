@@ -1,3 +1,4 @@
+import type { Range } from '../../src/forecast/eta/range.js';
 import type { Method } from './eta-methods.js';
 import type { Trace } from './eta-trace.js';
 
@@ -23,15 +24,28 @@ function paused(trace: Trace): Trace {
   });
 }
 
-/** Mean relative error between 10% and 90% of the attempt's time. No estimate counts as 100%, so silence never pays. */
-export function meanError(trace: Trace, method: Method): number {
+/** The mean of a score over the rows between 10% and 90% of the attempt's time. */
+function meanScore(trace: Trace, score: (index: number, truth: number) => number): number {
   const end = trace.at(-1)?.seconds ?? 0;
-  const estimates = method(trace);
   return mean(
     trace.flatMap(({ seconds }, index) =>
-      seconds < 0.1 * end || seconds > 0.9 * end ? [] : [Math.abs((estimates[index] ?? 0) / (end - seconds) - 1)],
+      seconds < 0.1 * end || seconds > 0.9 * end ? [] : [score(index, end - seconds)],
     ),
   );
+}
+
+/** No estimate counts as 100%, so silence never pays. */
+export function meanError(trace: Trace, method: Method): number {
+  const estimates = method(trace);
+  return meanScore(trace, (index, truth) => Math.abs((estimates[index] ?? 0) / truth - 1));
+}
+
+/** How often the range holds the true remaining time. No range is a miss. */
+export function coverage(trace: Trace, ranges: readonly (Range | undefined)[]): number {
+  return meanScore(trace, (index, truth) => {
+    const range = ranges[index];
+    return range && range[0] <= truth && truth <= range[1] ? 1 : 0;
+  });
 }
 
 export function mean(values: readonly number[]): number {

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { elapsedOverFraction, type Method, production, tqdm } from './eta-methods.js';
-import { mean, meanError, SCENARIOS } from './eta-score.js';
+import { Shapes, shapeKey } from '../../src/collectors/progress/shapes.js';
+import { elapsedOverFraction, type Method, production, replayRun, tqdm } from './eta-methods.js';
+import { coverage, mean, meanError, SCENARIOS } from './eta-score.js';
 import { decode, parseTrace, type Trace } from './eta-trace.js';
 
 const USAGE = 'usage: npm run bench:eta -- DIR\n       npm run -s bench:eta -- --replay FILE.csv';
@@ -21,6 +22,22 @@ function replay(path: string): string[] {
   return trace.map(({ seconds }, index) => `${seconds},${estimates[index]?.toFixed(3) ?? ''}`);
 }
 
+/** Per run: the range's coverage on a first run, then error and coverage when each file is the next run of its name. */
+function inTurn(runs: readonly { name: string; trace: Trace }[]): Record<string, number[]> {
+  const shapes = new Shapes();
+  const later = runs.map(({ name, trace }) => {
+    const key = shapeKey({ uid: 0, name });
+    const { remaining, ranges, shape } = replayRun(trace, shapes.get(key));
+    shapes.learn(key, shape);
+    return { error: meanError(trace, () => remaining), covered: coverage(trace, ranges) };
+  });
+  return {
+    'range covers': runs.map(({ trace }) => coverage(trace, replayRun(trace).ranges)),
+    'run after run': later.map(({ error }) => error),
+    'its range covers': later.map(({ covered }) => covered),
+  };
+}
+
 function compare(directory: string): string[] {
   const names = readdirSync(directory)
     .filter((name) => /\.csv$/i.test(name))
@@ -35,10 +52,14 @@ function compare(directory: string): string[] {
   const line = (label: string, cells: string[]): string =>
     label.padEnd(width) + cells.map((cell) => cell.padStart(18)).join('');
   return Object.entries(SCENARIOS).flatMap(([scenario, reshape]) => {
-    const columns = Object.values(METHODS).map((method) => runs.map(({ trace }) => meanError(reshape(trace), method)));
+    const reshaped = runs.map(({ name, trace }) => ({ name, trace: reshape(trace) }));
+    const further = inTurn(reshaped);
+    const columns = Object.values(METHODS)
+      .map((method) => reshaped.map(({ trace }) => meanError(trace, method)))
+      .concat(Object.values(further));
     const cells = (pick: (errors: number[]) => number | undefined): string[] => columns.map(pick).map(percent);
     return [
-      line(scenario, Object.keys(METHODS)),
+      line(scenario, [...Object.keys(METHODS), ...Object.keys(further)]),
       ...names.map((name, index) =>
         line(
           `  ${name}`,

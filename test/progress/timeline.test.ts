@@ -76,6 +76,49 @@ test('the first sight of a comment is not an advance', async () => {
   expect((await look(10_800, { Comment: 'progress=40%' })).remaining).toBeCloseTo(6 * 3600, -1);
 });
 
+describe('the first ETA', () => {
+  /** The job is silent at first. Each value is read as it is written. */
+  async function after(values, fields = {}) {
+    const { look, write } = watchedJob({ fields });
+    let seen = await look(1);
+    for (const [time, value] of Object.entries(values)) {
+      write(FILE, value, Number(time));
+      seen = await look(Number(time));
+    }
+    return seen;
+  }
+
+  test.each([
+    ['an advance from 0', { 50: '0%', 150: '10%' }, 900],
+    ['a small first value', { 100: '5%' }, 1900],
+    ['the advance after that, without the start-up', { 400: '5%', 500: '10%' }, 1800],
+  ])('comes with %s, has a range, and sets no stall interval', async (_, values, remaining) => {
+    const seen = await after(values);
+    expect(seen).toMatchObject({ remaining, interval: undefined });
+    expect([seen.range[0] < remaining, seen.range[1] > remaining]).toEqual([true, true]);
+  });
+
+  test.each([
+    ['a jump to a checkpoint', { 50: '0%', 150: '50%' }],
+    ['a small but instant jump', { 50: '0%', 51: '10%' }],
+    ['a first value that may be a checkpoint', { 100: '30%' }],
+    ['a first value that is all start-up', { 600: '1/10000' }],
+    ['a job that resumes', { 100: '5%' }, { Comment: 'resumable' }],
+  ])('does not come from %s', async (...[, values, fields]) => {
+    expect((await after(values, fields)).remaining).toBeUndefined();
+  });
+
+  test('comes from a first comment', async () => {
+    const { look } = watchedJob();
+    await look(90);
+    expect((await look(100, { Comment: 'progress=5%' })).remaining).toBe(1900);
+  });
+
+  test('is replaced whole by the first measured pace', async () => {
+    expect((await after({ 10: '0/1000', 610: '1/1000', 611: '2/1000' })).remaining).toBe(998);
+  });
+});
+
 describe('with a state directory', () => {
   test('a restart loses no ETA and resets no stall clock', async () => {
     const state = { directory: scratch(), readOnly: false };

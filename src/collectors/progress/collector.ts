@@ -12,6 +12,7 @@ import { Quarantine } from './quarantine.js';
 import { Roster } from './roster.js';
 import { Round } from './round.js';
 import { type PROGRESS_SETTINGS, sourceSettings } from './settings.js';
+import { SHAPES_STATE, type StoredShape } from './shapes.js';
 import { PROGRESS_STATE, type StoredJob } from './stored.js';
 import type { Tracker } from './tracker.js';
 
@@ -50,8 +51,10 @@ export class ProgressCollector implements Collector<ProgressRound> {
   readonly #concurrent: ConcurrentLane;
   readonly #roster: Roster;
   readonly #state: StateFile<StoredJob> | undefined;
+  readonly #shapeState: StateFile<StoredShape> | undefined;
   #restored: Promise<void> | undefined;
   #saved: Promise<unknown> | undefined;
+  #shapesSaved: Promise<unknown> | undefined;
   #unsavedRounds = 0;
 
   constructor(deps: ProgressDeps, interval: number, readers: ReaderServices = startReaders(deps)) {
@@ -68,6 +71,7 @@ export class ProgressCollector implements Collector<ProgressRound> {
     );
     this.#concurrent = new ConcurrentLane(deps, readers.concurrent, this.#quarantine);
     this.#state = state && new StateFile(PROGRESS_STATE, state, warnings);
+    this.#shapeState = state && new StateFile(SHAPES_STATE, state, warnings);
     this.#roster = new Roster((tracker) => {
       this.#quarantine.forget(tracker.job.attempt);
       this.#blocking.release(tracker);
@@ -76,7 +80,7 @@ export class ProgressCollector implements Collector<ProgressRound> {
 
   async collect({ jobs: listed }: Snapshot, signal: AbortSignal): Promise<Collected<ProgressRound>> {
     const { config, telemetry } = this.#deps;
-    this.#restored ??= this.#state?.load().then((jobs) => this.#roster.restore(jobs));
+    this.#restored ??= this.#restore();
     await this.#restored;
     if (!listed) return { data: undefined };
     await this.#roster.sync(listed.list);
@@ -100,13 +104,27 @@ export class ProgressCollector implements Collector<ProgressRound> {
 
   async close(): Promise<void> {
     if (this.#unsavedRounds > 0) this.#save();
-    await Promise.all([this.#blocking.close(), this.#concurrent.close(), this.#saved]);
+    await Promise.all([this.#blocking.close(), this.#concurrent.close(), this.#saved, this.#shapesSaved]);
+  }
+
+  async #restore(): Promise<void> {
+    const [jobs = [], shapes = []] = await Promise.all([this.#state?.load(), this.#shapeState?.load()]);
+    this.#roster.restore(jobs);
+    this.#roster.shapes.restore(shapes);
   }
 
   /** Nothing but `close` waits for it: a slow disk must not hold up the metrics. */
   #save(): void {
     this.#unsavedRounds = 0;
     this.#saved = this.#state?.save(() => this.#roster.toStored());
+    const { shapes } = this.#roster;
+    if (!shapes.isUnsaved) return;
+    shapes.isUnsaved = false;
+    this.#shapesSaved = this.#shapeState
+      ?.save(() => shapes.toStored())
+      .then((isSaved) => {
+        shapes.isUnsaved ||= !isSaved;
+      });
   }
 
   async #read(due: readonly Tracker[], round: Round): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Job } from '../../model/job.js';
 import { forEachPaced, groupPaced } from '../../util/pace.js';
+import { Shapes } from './shapes.js';
 import type { StoredJob } from './stored.js';
 import { Tracker } from './tracker.js';
 
@@ -8,6 +9,7 @@ const BATCH = 512;
 
 /** A tracker for each job that has started, for as long as squeue lists it. */
 export class Roster {
+  readonly shapes = new Shapes();
   readonly #onGone: (tracker: Tracker) => void;
   readonly #stored = new Map<string, StoredJob>();
   #synced: readonly Job[] | undefined;
@@ -39,10 +41,11 @@ export class Roster {
       tracker.job = job;
       trackers.set(job.attempt, tracker);
     });
-    await forEachPaced(
-      this.#trackers.values(),
-      (tracker) => trackers.has(tracker.job.attempt) || this.#onGone(tracker),
-    );
+    await forEachPaced(this.#trackers.values(), (tracker) => {
+      if (trackers.has(tracker.job.attempt)) return;
+      tracker.leaveShape();
+      this.#onGone(tracker);
+    });
     await noteSharedDirectories(trackers.values());
     this.#trackers = trackers;
     this.#comments = comments;
@@ -51,7 +54,7 @@ export class Roster {
 
   #create(job: Job): Tracker {
     const inheritedComment = job.restarts ? this.#comments.get(job.rawId) : undefined;
-    return new Tracker(job, this.#stored.get(job.attempt) ?? { inheritedComment });
+    return new Tracker(job, this.#stored.get(job.attempt) ?? { inheritedComment }, this.shapes);
   }
 
   /** For the next `sync`, which drops those whose job has gone. */

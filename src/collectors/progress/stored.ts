@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { historySchema } from '../../forecast/eta/schema.js';
+import { historySchema, milestonesSchema } from '../../forecast/eta/schema.js';
 import type { Timeline } from '../../model/progress.js';
 import { SOURCE_NAMES, type SourceName } from '../../model/progress.js';
 import type { StateFormat } from '../../runtime/state-file.js';
@@ -30,6 +30,7 @@ const row: z.ZodType<StoredJob> = z.object({
       origin: z.number(),
       isUntimed: z.boolean(),
       skew: z.number().optional(),
+      milestones: milestonesSchema.optional(),
     })
     .optional(),
   inheritedComment: z.string().optional(),

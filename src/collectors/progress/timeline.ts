@@ -1,4 +1,6 @@
 import { observe, startingFrom } from '../../forecast/eta/estimator.js';
+import { fromFirstAdvance, fromFirstValue } from '../../forecast/eta/first-advance.js';
+import { passMilestones } from '../../forecast/eta/shape.js';
 import type { Job } from '../../model/job.js';
 import type { Reading, Timeline } from '../../model/progress.js';
 
@@ -29,13 +31,17 @@ function continues(last: Timeline, series: string, { fraction }: Reading): boole
   return series.startsWith('log:') && FORMER_LOG_SERIES.test(last.series) && fraction >= last.fraction;
 }
 
-/** Adds a reading, timed by when it was written rather than when it was read. */
+/**
+ * Adds a reading, timed by when it was written rather than when it was read.
+ * `isFirstValue` says that the job was seen to report nothing until now, and does not resume.
+ */
 export function extend(
   last: Timeline | undefined,
   source: string,
   reading: Reading,
   job: Job,
   moment: Moment,
+  isFirstValue = false,
 ): Timeline | undefined {
   const series = `${source}:${reading.series ?? ''}`;
   const before = last && continues(last, series, reading) ? last : undefined;
@@ -63,8 +69,14 @@ export function extend(
   if (!before && baseline !== undefined && baseline <= fraction) history = startingFrom(baseline);
   // Written before this attempt, as a resumed training's list of epochs is: that is where it started from.
   if (!before && at === 0 && writtenAt !== undefined) history = startingFrom(fraction);
-  const isUntimed = !before && writtenAt === undefined && history === undefined;
-  history = observe(history, at, fraction);
+  // A comment that was not there at the last poll is as good as timed.
+  const isTimed = writtenAt !== undefined || (isFirstValue && source === 'comment');
+  const isUntimed = !before && !isTimed && history === undefined;
+  const earlier = history;
+  history = observe(earlier, at, fraction);
+  if (earlier) history = fromFirstAdvance(earlier, history, job.timeLimit);
+  else if (before ? before.fraction === 0 : isFirstValue && !isUntimed)
+    history = fromFirstValue(history, job.timeLimit);
   return {
     series: before?.series === series ? before.series : series,
     history,
@@ -74,5 +86,6 @@ export function extend(
     origin,
     isUntimed,
     skew,
+    milestones: passMilestones(before?.milestones, earlier, history),
   };
 }

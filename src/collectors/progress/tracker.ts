@@ -1,12 +1,14 @@
+import { foresee, shapeOf } from '../../forecast/eta/shape.js';
 import type { Job } from '../../model/job.js';
 import { isReadFailure, isTelling, type Outcome } from '../../model/outcomes.js';
-import type { Progress, SourceFinding, Timeline } from '../../model/progress.js';
+import { isResumable, type Progress, type SourceFinding, type Timeline } from '../../model/progress.js';
 import { mentionsProgress } from '../../progress/sources/comment.js';
 import type { JobRef, Sharing } from '../../progress/sources/source.js';
 import type { BatchItem, Change, ReadReply, ReadRequest } from '../../reader/protocol.js';
 import type { Bytes } from '../../util/text.js';
 import { acrossClockSteps } from './clock-steps.js';
 import { OutputClock } from './output-clock.js';
+import { type Shapes, shapeKey } from './shapes.js';
 import type { StoredJob } from './stored.js';
 import { extend, type Moment, runningTimeAt } from './timeline.js';
 
@@ -50,9 +52,12 @@ export class Tracker {
   #inheritedComment: string | undefined;
   /** A job's output files keep their names when the job is renamed. */
   readonly #firstName: Bytes;
+  readonly #shapes: Shapes | undefined;
+  #shapeKey: string | undefined;
 
-  constructor(job: Job, stored: Omit<StoredJob, 'attempt'> = {}) {
+  constructor(job: Job, stored: Omit<StoredJob, 'attempt'> = {}, shapes?: Shapes) {
     this.job = job;
+    this.#shapes = shapes;
     this.#inheritedComment = stored.inheritedComment;
     this.#firstName = stored.firstName ?? job.nameBytes;
     this.#directory = stored.hasSharedDirectory ? 'shared' : 'own';
@@ -71,6 +76,19 @@ export class Tracker {
       hasSharedDirectory: this.#directory !== 'own' || undefined,
       checkpoint: this.checkpoint,
     };
+  }
+
+  /** The job has gone. If it got to its end, its next run can learn from it. */
+  leaveShape(): void {
+    const timeline = this.#timeline;
+    if (timeline) this.#shapes?.learn(this.#shapeKey, shapeOf(timeline.milestones, timeline.history));
+  }
+
+  #foresee({ milestones, history }: Timeline): number | undefined {
+    if (!milestones) return undefined;
+    this.#shapeKey ??= shapeKey(this.job);
+    const shape = this.#shapes?.get(this.#shapeKey);
+    return shape && foresee(shape, milestones, history);
   }
 
   /** `count` of its owner's jobs run in its directory now. What another has written there stays when that one ends. */
@@ -158,6 +176,7 @@ export class Tracker {
       const failure: SourceFinding = { source: this.progress.source ?? 'file', outcome: 'reader_failed' };
       return this.#interrupt(failure, [failure], moment);
     }
+    const wasSilent = !this.#timeline && this.#reply !== undefined && this.progress.problem === undefined;
     this.#reply = reply;
     const isProbe = this.#roundsToProbe <= 0;
     if (isProbe) {
@@ -187,9 +206,10 @@ export class Tracker {
     }
     const { source, reading, path } = winner;
     this.#path = path;
-    this.#timeline = extend(this.#timelineAt(moment), source, reading, this.job, moment);
-    const timeline = this.job.elapsed === undefined ? undefined : this.#timeline;
     const { fraction, covers = 'job', format, isCeiling, pace } = reading;
+    const isFirstValue = wasSilent && covers === 'job' && !this.job.restarts && !isResumable(this.job, facts);
+    this.#timeline = extend(this.#timelineAt(moment), source, reading, this.job, moment, isFirstValue);
+    const timeline = this.job.elapsed === undefined ? undefined : this.#timeline;
     const { resumable, sisyphus } = facts;
     const readAt = this.triedAt;
     this.progress = {
@@ -201,6 +221,7 @@ export class Tracker {
       format,
       isCeiling,
       pace,
+      foreseen: timeline && covers === 'job' ? this.#foresee(timeline) : undefined,
       timeline,
       readAt,
       outputIdle,

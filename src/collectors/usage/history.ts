@@ -1,3 +1,4 @@
+import { type MemorySeries, NO_SERIES, trendOf, withSample } from '../../forecast/memory-trend.js';
 import type { Job } from '../../model/job.js';
 import { memoryPressure, type Usage } from '../../model/usage.js';
 import type { StepUsage } from '../../slurm/sstat.js';
@@ -18,6 +19,7 @@ export class UsageHistory {
   #agentPeak: number | undefined;
   #window: Reading | undefined;
   #highestCpu = 0;
+  #series: MemorySeries = NO_SERIES;
 
   recordSteps(job: Job, steps: ReadonlyMap<string, StepUsage>, timestamp: number, sampledAt: number): void {
     this.#ledger ??= new UsageLedger();
@@ -55,6 +57,7 @@ export class UsageHistory {
   pause(): void {
     this.#ledger?.pause();
     this.#window = undefined;
+    this.#series = NO_SERIES;
   }
 
   /** An agent's sample does not live as long as a slow sweep lets sstat's. `oldest` is steady time. */
@@ -64,10 +67,13 @@ export class UsageHistory {
 
   #replace(job: Job, sample: Usage): void {
     const last = this.latest;
-    this.latest = sample;
     // The sources measure differently, so a step from one to the other is not growth.
-    if (last?.source !== sample.source || sample.sampledAt <= last.sampledAt) return;
+    if (last?.source !== sample.source) this.#series = NO_SERIES;
     const pressure = memoryPressure(job, sample);
+    this.#series = withSample(this.#series, sample.sampledAt, pressure);
+    const memoryGrowth = trendOf(this.#series, job.elapsed ?? 0);
+    this.latest = memoryGrowth ? { ...sample, memoryGrowth } : sample;
+    if (last?.source !== sample.source || sample.sampledAt <= last.sampledAt) return;
     const perSecond = (pressure - memoryPressure(job, last)) / (sample.sampledAt - last.sampledAt);
     const horizon = Math.max(GROWTH_HORIZON, 2 * (sample.sampledAt - last.sampledAt));
     this.isGrowing = perSecond > 0 && pressure + perSecond * horizon >= 1;

@@ -43,9 +43,12 @@ export function observe(history: History | undefined, at: number, fraction: numb
   return { ...next, outlook: [pace * left, pace * Math.min(stride, left)] };
 }
 
-/** `ownPace` is by the job's own clock. It stands in for a measured one, and fades as that grows. */
-export function estimate(history: History, elapsed: number, ownPace?: number): Estimate {
-  const measured = remainingAt(history, elapsed);
+/**
+ * `ownPace` is by the job's own clock. It stands in for a measured one, and fades as that grows.
+ * `foreseen` is the time left at the latest value by an earlier run's shape.
+ */
+export function estimate(history: History, elapsed: number, ownPace?: number, foreseen?: number): Estimate {
+  const measured = remainingAt(history, elapsed, foreseen);
   const own = ownPace === undefined ? undefined : ownPace * (1 - history.fraction);
   const weight = history.pace ? Math.max(0, 1 - measuredGain(history.pace) / OPENING_FADE) : 1;
   return {
@@ -55,11 +58,11 @@ export function estimate(history: History, elapsed: number, ownPace?: number): E
   };
 }
 
-function remainingAt({ fraction, outlook, at }: History, elapsed: number): number | undefined {
+function remainingAt({ fraction, outlook, at }: History, elapsed: number, foreseen?: number): number | undefined {
   if (fraction >= 1) return 0;
   if (!outlook) return undefined;
   const [remaining, nextAdvanceIn] = outlook;
-  return Math.max(0, remaining - Math.min(Math.max(0, elapsed - at), nextAdvanceIn));
+  return Math.max(0, (foreseen ?? remaining) - Math.min(Math.max(0, elapsed - at), nextAdvanceIn));
 }
 
 function begin(at: number, fraction: number): History {

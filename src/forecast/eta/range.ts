@@ -6,21 +6,21 @@ export type Range = readonly [low: number, high: number];
 const DEVIATIONS = 1.28;
 /** The spread of a pace that rests on one advance, or on the job's own clock alone. */
 const UNMEASURED = 0.3;
-/** No pace is known better than this. */
-const LEAST = 0.01;
+/** No pace is known better than this, and no two runs are more alike than the second. */
+const [LEAST, BETWEEN_RUNS] = [0.01, 0.03];
 /** How far the pace may change over a whole job, on a logarithmic scale. Jobs slow down more often than they speed up. */
 const [SPEEDUP, SLOWDOWN] = [0.1, 0.5];
 /** A job whose pace has changed may change by this share as much again, in the same direction. */
 const AGAIN = 0.75;
+/** The share of such a change that is still to fear while a run follows an earlier one's shape. */
+const DESPITE_SHAPE = 1 / 3;
 
-/**
- * An 80% range around `remaining`. It adds up the job's noise, a pause that may or may not come, and a change of speed
- * in the part that is `unforeseen`. That is all that is left, unless an earlier run shows what is to come.
- */
-export function rangeOf(history: History, remaining: number, unforeseen = 1 - history.fraction): Range {
-  const spread = LEAST + DEVIATIONS * noiseOf(history);
+/** An 80% range around `remaining`. It adds up the job's noise, a pause that may or may not come, and a change of speed. */
+export function rangeOf(history: History, remaining: number, followsShape = false): Range {
+  const unforeseen = (1 - history.fraction) * (followsShape ? DESPITE_SHAPE : 1);
+  const spread = (followsShape ? BETWEEN_RUNS : LEAST) + DEVIATIONS * noiseOf(history);
   const pause = Math.min(history.pace?.pauses[1] ?? 0, remaining) / 2;
-  const change = AGAIN * changeOf(history);
+  const change = followsShape ? 0 : AGAIN * changeOf(history);
   return [
     (remaining - pause) * Math.exp(-spread - unforeseen * (SPEEDUP + Math.max(-change, 0))),
     (remaining + pause) * Math.exp(spread + unforeseen * (SLOWDOWN * unforeseen + Math.max(change, 0))),

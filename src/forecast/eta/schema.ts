@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { History } from '../../model/eta-history.js';
+import type { History, Milestones, Shape } from '../../model/eta-history.js';
+import { PARTS } from './shape.js';
 import { MAX_SPANS } from './spans.js';
 
 const amount = z.number().nonnegative();
@@ -33,3 +34,10 @@ export const historySchema: z.ZodType<History> = z.strictObject({
   gaps: z.tuple([amount, amount, amount]),
   outlook: z.tuple([amount, amount]).optional(),
 });
+
+export const milestonesSchema: z.ZodType<Milestones> = z.strictObject({
+  first: z.int().min(0).max(PARTS),
+  times: z.array(amount).max(PARTS + 1),
+});
+
+export const shapeSchema: z.ZodType<Shape> = z.array(fraction).length(PARTS + 1);

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { shapeSchema } from '../../forecast/eta/schema.js';
+import type { Shape } from '../../model/eta-history.js';
+import type { Job } from '../../model/job.js';
+import { stemOf } from '../../model/past-runs.js';
+import type { StateFormat } from '../../runtime/state-file.js';
+
+export const MAX_SHAPES = 5000;
+/** What Slurm calls a job that was given no name. Such jobs have nothing in common. */
+const UNNAMED = new Set(['wrap', 'sbatch', 'bash', 'sh', 'interactive', 'allocation', '']);
+
+export interface StoredShape {
+  readonly key: string;
+  readonly shape: Shape;
+}
+
+export const SHAPES_STATE: StateFormat<StoredShape> = {
+  name: 'shapes',
+  version: 1,
+  row: z.object({ key: z.string(), shape: shapeSchema }),
+};
+
+/** What the runs of one job share. */
+export function shapeKey({ uid, name }: Pick<Job, 'uid' | 'name'>): string | undefined {
+  return UNNAMED.has(name) ? undefined : `${uid} ${stemOf(name)}`;
+}
+
+/** The shape of each job's latest finished run. When full, the one that was learnt longest ago goes. */
+export class Shapes {
+  isUnsaved = false;
+  readonly #byKey = new Map<string, Shape>();
+
+  get(key: string | undefined): Shape | undefined {
+    return key === undefined ? undefined : this.#byKey.get(key);
+  }
+
+  learn(key: string | undefined, shape: Shape | undefined): void {
+    if (key === undefined || !shape) return;
+    this.#byKey.delete(key);
+    this.#byKey.set(key, shape);
+    const [oldest] = this.#byKey.keys();
+    if (this.#byKey.size > MAX_SHAPES && oldest !== undefined) this.#byKey.delete(oldest);
+    this.isUnsaved = true;
+  }
+
+  restore(rows: readonly StoredShape[]): void {
+    for (const { key, shape } of rows) this.learn(key, shape);
+    this.isUnsaved = false;
+  }
+
+  toStored(): StoredShape[] {
+    return Array.from(this.#byKey, ([key, shape]) => ({ key, shape }));
+  }
+}
