@@ -154,7 +154,7 @@ export const RUNNING_STORIES: readonly RunningStory[] = [
     account: 'language',
     limit: 2 * HOUR,
     needs: 40 * MINUTE,
-    age: 29 * MINUTE,
+    age: 31 * MINUTE,
     memoryShare: [0.05, 1.02],
   },
   { ...SILENT, name: 'hung', account: 'speech', limit: 12 * HOUR, needs: 4 * HOUR, age: 3 * HOUR, stallsAt: HOUR },

@@ -22,6 +22,8 @@ const LEAST_GROWTH = 0.005;
 const START_UP = 20;
 /** A trend is extended by at most this many of its windows. */
 const REACH = 30;
+/** A trend that has been found lasts while it is within this factor of the bounds, so that its warning does not flicker. */
+const SLACK = 2;
 
 function pack(seconds: number, share: number): number {
   return Math.round(seconds * TICKS_PER_SECOND) * LEVELS + Math.min(Math.round(share * LEVELS), LEVELS - 1);
@@ -51,7 +53,7 @@ export function withSample(series: MemorySeries, seconds: number, share: number)
 }
 
 /** A steady trend over the later half of the series, if it fills the request sooner than the job has run so far. */
-export function trendOf(series: MemorySeries, elapsed: number): MemoryGrowth | undefined {
+export function trendOf(series: MemorySeries, elapsed: number, hadTrend = false): MemoryGrowth | undefined {
   const last = series.length - 1;
   if (last < PARTS || elapsed < START_UP || shareAt(series, last) < JUDGED_ABOVE) return undefined;
   const middle = (timeAt(series, 0) + timeAt(series, last)) / 2;
@@ -62,10 +64,12 @@ export function trendOf(series: MemorySeries, elapsed: number): MemoryGrowth | u
   const { peak, least, latest } = slopesOf(series, first);
   const growth = peak - shareAt(series, first);
   const mean = growth / window;
-  if (growth < LEAST_GROWTH || !(least >= LEAST_SLOPE * mean && latest >= LAST_SLOPE * mean)) return undefined;
+  const slack = hadTrend ? SLACK : 1;
+  const isSteady = slack * least >= LEAST_SLOPE * mean && slack * latest >= LAST_SLOPE * mean;
+  if (!isSteady || slack * growth < LEAST_GROWTH) return undefined;
   const sharePerSecond = Math.min(mean, latest);
   const secondsToFull = (1 - peak) / sharePerSecond;
-  return secondsToFull <= Math.min(elapsed, REACH * window) ? { sharePerSecond, secondsToFull } : undefined;
+  return secondsToFull <= slack * Math.min(elapsed, REACH * window) ? { sharePerSecond, secondsToFull } : undefined;
 }
 
 /** Of the running maximum, so that a garbage collector's sawtooth does not hide a leak. */

@@ -38,6 +38,13 @@ test.each([
   expect(firstTrend(bytesAt)).toBeUndefined();
 });
 
+test('an uneven leak keeps its trend', () => {
+  const all = seen((minute) => 100 + 10 * minute + 6 * Math.sin(minute * minute));
+  const since = all.slice(all.findIndex(({ growth }) => growth));
+  expect(since.length).toBeGreaterThan(30);
+  expect(since.filter(({ growth }) => !growth)).toEqual([]);
+});
+
 test('a trend ends when the growth does', () => {
   const trending = seen((minute) => Math.min(10 * minute, 800)).filter(({ growth }) => growth);
   expect(trending.at(-1).seconds / 60).toBeLessThan(85);

@@ -14,7 +14,7 @@ const [TOO_SMALL, ENOUGH] = [
 ];
 /** A warning counts if it comes this share of the run before the kill. An earlier kill than that is left out. */
 const LEAD = 0.1;
-/** A flat series is within this share of its peak by the end of its first tenth. */
+/** A flat series has four fifths of its samples in a band that is this share of its peak wide. */
 const FLAT = 0.05;
 
 const isFull: Detector = ({ pressure }) => pressure >= NEAR_LIMIT;
@@ -45,6 +45,12 @@ const peakOf = (series: Series): number => series.reduce((peak, { bytes }) => Ma
 const leadOf = (series: Series): number => LEAD * (series.at(-1)?.seconds ?? 0);
 const under = (series: Series, multiple: number): Seen[] => replay(series, multiple * peakOf(series));
 
+function isFlat(series: Series): boolean {
+  const sorted = series.map(({ bytes }) => bytes).sort((a, b) => a - b);
+  const quantile = (share: number): number => sorted[Math.floor(share * sorted.length)] ?? 0;
+  return quantile(0.9) - quantile(0.1) <= FLAT * peakOf(series);
+}
+
 function percent(hits: readonly boolean[]): string {
   return hits.length === 0 ? '-' : `${Math.round((100 * hits.filter(Boolean).length) / hits.length)}%`;
 }
@@ -66,9 +72,7 @@ function run([typed, ...extra]: string[]): string[] {
 
   const line = (label: string, cells: string[]): string =>
     label.padEnd(20) + cells.map((cell) => cell.padStart(16)).join('');
-  const flat = all.filter(
-    (series) => peakOf(series.filter(({ seconds }) => seconds <= leadOf(series))) >= (1 - FLAT) * peakOf(series),
-  );
+  const flat = all.filter(isFlat);
   const trending = flat.filter((series) => ENOUGH.some((multiple) => under(series, multiple).some(grows)));
   return [
     line('detector', ['recall', ...ENOUGH.map((multiple) => `false at ${multiple}`)]),

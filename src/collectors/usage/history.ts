@@ -71,7 +71,7 @@ export class UsageHistory {
     if (last?.source !== sample.source) this.#series = NO_SERIES;
     const pressure = memoryPressure(job, sample);
     this.#series = withSample(this.#series, sample.sampledAt, pressure);
-    const memoryGrowth = trendOf(this.#series, job.elapsed ?? 0);
+    const memoryGrowth = trendOf(this.#series, job.elapsed ?? 0, last?.memoryGrowth !== undefined);
     this.latest = memoryGrowth ? { ...sample, memoryGrowth } : sample;
     if (last?.source !== sample.source || sample.sampledAt <= last.sampledAt) return;
     const perSecond = (pressure - memoryPressure(job, last)) / (sample.sampledAt - last.sampledAt);
