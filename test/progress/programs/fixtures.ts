@@ -68,6 +68,8 @@ export const CASES: Record<string, Case[]> = {
   ],
   lammps: [
     ['its log beside the script', twoRuns, 0.5, { 'in.melt': script, 'log.lammps': 'run 7\n' }],
+    ['a script called input', twoRuns, 0.5, { 'input.txt': script }],
+    ['the script that fits the echo', [banner, 'run 100', ...table(0, 100)], 0.25, { 'in.a': script, 'in.b': 'run 7' }],
     ['a restart', [banner, 'run 400', ...table(1000, 1100)], 0.25],
     ['upto', [banner, 'run 1400 upto', ...table(1000, 1100)], 0.25],
     ['a minimisation first', [banner, 'minimize 0 0 9 9', ...table(0, 9), loop(9), 'run 400', ...table(9, 109)], 0.25],

@@ -2,11 +2,10 @@ import { defineProgram, onlyOne, sum } from '../format.js';
 import { type Plan, planOf } from './lammps-script.js';
 
 interface State {
-  plan?: Plan;
+  /** Those of the scripts beside the log that fit every `run` it has echoed. `-var` or `include` may leave none. */
+  plans?: readonly (Plan | null)[];
   /** The `run` command as log.lammps echoes it. The screen does not. */
   echo?: { steps: number; isUpTo: boolean };
-  /** The echo is not what the script says, as after `-var` or `include`. */
-  differs?: boolean;
   isMinimising?: boolean;
   isInTable?: boolean;
   /** The steps of each finished run. */
@@ -27,10 +26,10 @@ function atStep(state: State, step: number): State {
 }
 
 function afterRun(state: State, steps: number): State {
-  const { plan, differs, finished = [], hasGap, isLost, isMinimising, firstStep, step } = state;
-  if (isMinimising || steps === 0) return { plan, differs, finished, hasGap, isLost };
+  const { plans, finished = [], hasGap, isLost, isMinimising, firstStep, step } = state;
+  if (isMinimising || steps === 0) return { plans, finished, hasGap, isLost };
   const covered = hasGap && firstStep !== undefined && step !== undefined ? step - firstStep : steps;
-  return { plan, differs, finished: [...finished, covered].slice(-MOST_RUNS), hasGap, isLost };
+  return { plans, finished: [...finished, covered].slice(-MOST_RUNS), hasGap, isLost };
 }
 
 /** Thermodynamic output whose first column is the step, on the screen or in log.lammps. */
@@ -39,17 +38,21 @@ export const lammps = defineProgram<State>({
   recognises: /^LAMMPS \(\d{1,2} \w{3,9} \d{4}/,
   ownFiles: /^log\.|\.log$/,
   inputs(files) {
-    const plans = files.siblings(/^in\.|^(?!log\.).*\.(?:in|lmp|lammps|inp)$/).map(planOf);
-    const plan = onlyOne(plans.filter((each) => each?.runs.length !== 0));
-    return { plan: plan && plan.runs.length <= MOST_RUNS ? plan : undefined };
+    const plans = files.siblings(/^in(?:put)?(?:\.|$)|^(?!log\.).*\.(?:in|lmps?|lam|lammps|inp)$/).map(planOf);
+    // Null stands for a script whose steps are unknown, and which may be the one that runs.
+    return {
+      plans: plans
+        .filter((plan) => plan?.runs.length !== 0)
+        .map((plan) => (plan && plan.runs.length <= MOST_RUNS ? plan : null)),
+    };
   },
   rules: [
     [
       /^\s{0,20}run\s{1,40}(\d{1,15})(?![\w.])/,
       (state, steps) => {
-        const planned = state.plan?.runs[state.finished?.length ?? 0];
-        const differs = state.differs || (steps > 0 && !state.hasGap && steps !== planned);
-        return { ...state, differs, isMinimising: false, echo: { steps, isUpTo: false } };
+        const fits = (plan: Plan | null): boolean => !plan || plan.runs[state.finished?.length ?? 0] === steps;
+        const plans = steps > 0 && !state.hasGap ? state.plans?.filter(fits) : state.plans;
+        return { ...state, plans, isMinimising: false, echo: { steps, isUpTo: false } };
       },
     ],
     [/^\s{0,20}run\s{1,40}(\d{1,15})\s{1,20}upto/, (state, steps) => ({ ...state, echo: { steps, isUpTo: true } })],
@@ -60,10 +63,11 @@ export const lammps = defineProgram<State>({
     [/^Loop time of \S{1,20} on \d{1,9} procs.{0,40}? for (\d{1,15}) steps/, afterRun],
   ],
   afterGap: (state) => ({ ...state, hasGap: true, isLost: state.isLost || state.firstStep === undefined }),
-  position({ plan, differs, echo, finished = [], firstStep, step, hasGap, isLost }) {
+  position({ plans, echo, finished = [], firstStep, step, hasGap, isLost }) {
     if (isLost) return undefined;
     const inRun = step === undefined || firstStep === undefined ? undefined : step - firstStep;
-    if (plan && !differs) {
+    const plan = onlyOne(plans ?? []);
+    if (plan) {
       if (inRun === undefined && finished.length === 0) return undefined;
       // Across a gap, only a counter that never jumps tells which run this is.
       if (hasGap && (!plan.isContiguous || inRun === undefined)) return undefined;
