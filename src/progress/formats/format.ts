@@ -26,6 +26,8 @@ export interface Position {
   readonly remainingSeconds?: number;
   /** How long the bar that shows it has been running. */
   readonly barSeconds?: number;
+  /** It counts folds, trials or the like, each of them a whole training. */
+  readonly spansRuns?: boolean;
 }
 
 /** Every field of `State` is optional, since any line may be the first that is seen. */
@@ -42,6 +44,8 @@ export interface Program<State> {
   inputs?(files: Inputs): State;
   /** What still holds after lines went by unread. By default everything does. */
   afterGap?(state: State): State;
+  /** For a library, which a script's own loops may call: whether it has trained, and not just predicted or fetched. */
+  hasTrained?(state: State): boolean;
   position(state: State): Position | undefined;
 }
 
@@ -58,16 +62,18 @@ export interface LogFormat<State = unknown> {
   line(state: State, line: string): State;
   /** To be called where lines were skipped, as between the head and the tail. */
   afterGap(state: State): State;
+  hasTrained?(state: State): boolean;
   /** A position within its total, or one without a total. */
   read(state: State): (Position & { readonly done: number }) | undefined;
 }
 
 export function defineProgram<State extends object>(program: Program<Partial<State>>): LogFormat<Partial<State>> {
-  const { name, recognises, ownFiles, rules } = program;
+  const { name, recognises, ownFiles, rules, hasTrained } = program;
   return {
     name,
     recognises,
     ownFiles,
+    hasTrained,
     prepare: (files) => program.inputs?.(files) ?? {},
     line: (state, line) => applyRules(rules, program.otherLine?.(state, line) ?? state, line),
     afterGap: (state) => program.afterGap?.(state) ?? state,

@@ -69,14 +69,19 @@ function followProgram(
   };
 }
 
-/** The admin's patterns, else the program's own format. Counters beside a program are its inner ones, but a bar may be around it. */
+/**
+ * The admin's patterns, else the program's own format. Counters beside a program are its inner ones, but a bar may be around it,
+ * and a script's own loop around a library.
+ */
 function bestPosition(state: LogState, draw: string | undefined): LogState['position'] {
   const format = PROGRAM_FORMATS[state.program?.index ?? -1];
   const isUnfinished = (position: LogState['position']): boolean =>
     position !== undefined && position.done < (position.total ?? Infinity);
-  const own = format && state.program && positionOf(format, state.program, draw);
   const loop = positionOf(loops, state.loops, draw);
-  const isOutside = !format || loop?.barSeconds !== undefined;
+  const hasTrained = format?.hasTrained?.(state.program?.state);
+  const isScripted = hasTrained === false || (hasTrained && loop?.spansRuns);
+  const own = format && state.program && !(isScripted && loop) ? positionOf(format, state.program, draw) : undefined;
+  const isOutside = !format || isScripted || loop?.barSeconds !== undefined;
   const found = [configuredPosition(state.configured), own, isOutside ? loop : undefined].filter(isUnfinished);
   return found.find((position) => position?.total !== undefined && position !== loop) ?? found[0];
 }

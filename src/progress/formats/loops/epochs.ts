@@ -23,7 +23,9 @@ function startsOver(level: Level, { number, total }: Count): boolean {
 export function atTurn(level: Level | undefined, count: Count, isSummary: boolean): Level {
   const turn = { ended: isSummary ? 1 : 0, share: 0 };
   // A line without the total is another's remark, and may count in another way.
-  if (level?.total !== undefined && count.total === undefined) return level;
+  if (level?.total !== undefined && count.total === undefined) {
+    return isSummary && count.number === level.number && level.ended === 0 ? { ...level, ...turn } : level;
+  }
   if (!level || (!level.hasAdvanced && (count.number < level.number || count.total !== level.total))) {
     return { ...count, ...turn, first: count.number, isRepeated: level?.isRepeated };
   }

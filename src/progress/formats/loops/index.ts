@@ -1,4 +1,5 @@
 import { type LogFormat, type Position, withinTotal } from '../format.js';
+import { numberIn } from '../rules.js';
 import { atStep, atTurn, type Level, turnsOf } from './epochs.js';
 import { type Stated, withSettings } from './settings.js';
 import { type Sighting, sightingIn } from './sighting.js';
@@ -11,17 +12,20 @@ interface State {
   readonly steps: Steps;
   /** An exception has been printed since the last epoch's line. */
   readonly hasFailed?: boolean;
+  /** The epochs done, as Hugging Face's Trainer states them. Its bar may be off, or in another file. */
+  readonly trainerEpochs?: number;
 }
 
 /** Hugging Face's Trainer prints this beside a bar over all its epochs. */
-const TRAINER_LINE = /\{'loss': .{1,400}'epoch': '?\d/;
+const TRAINER_LINE = /\{'loss': .{1,400}'epoch': '?(\d{1,6}(?:\.\d{1,20})?)/;
 /** One test for what nearly every line of a silent log lacks. */
 const MAY_MATTER =
   /\d[kMGTP]? ?\/ {0,12}\d| of \d|\dit \[|epoch|step|iter|batch|episode|event|early.?stop|^Traceback \(most/i;
 
 function withSighting(state: State, { run, epoch, step, isSummary }: Sighting): State {
   let next = state;
-  if (run) {
+  // A loop that opens while the epochs are under way is within them.
+  if (run && (state.run || !state.epoch || (isSummary && run.number <= 1))) {
     const level = atTurn(state.run, run, isSummary && !epoch);
     const isNewTurn = level.number !== state.run?.number;
     next = isNewTurn ? { stated: state.stated, run: level, steps: NO_STEPS } : { ...state, run: level };
@@ -51,12 +55,14 @@ function positionOfLoop(loop: Loop, { steps }: Stated): Position {
 }
 
 /** Within one run: a loop that counts through all epochs, else the epochs, else the likeliest loop. */
-function positionInRun({ stated, epoch, steps }: State): Position | undefined {
+function positionInRun({ stated, epoch, steps, trainerEpochs }: State): Position | undefined {
   const loops = underWay(steps);
   const spanning = loops.find(
     ({ spansEpochs, total }) => total !== undefined && (spansEpochs || total === stated.steps),
   );
   if (spanning && !epoch?.isRepeated) return positionOfLoop(spanning, stated);
+  if (trainerEpochs !== undefined && stated.epochs && steps.loops.length + steps.repeated.length === 0)
+    return { done: trainerEpochs, total: stated.epochs, unit: 'epochs', covers: 'unsure' };
   if (!epoch || (epoch.isDoubtful && !epoch.hasAdvanced)) return loops[0] && positionOfLoop(loops[0], stated);
   if (epoch.isRepeated) return undefined;
   const turns = turnsOf(epoch, stated.epochs);
@@ -71,7 +77,7 @@ function positionOf(state: State): Position | undefined {
   if (!run) return inner && { ...inner, isCeiling: state.stated.stopsEarly };
   if (run.isRepeated) return undefined;
   const share = run.ended === 0 && inner?.total ? Math.min((inner.done ?? 0) / inner.total, 1) : 0;
-  return { ...turnsOf({ ...run, share }), covers: 'job' };
+  return { ...turnsOf({ ...run, share }), covers: 'job', spansRuns: true };
 }
 
 /** What people write themselves: tqdm bars, and counters of folds, epochs and steps, each folded into the one around it. */
@@ -83,10 +89,11 @@ export const loops: LogFormat<State> = {
     if (!MAY_MATTER.test(line)) return state;
     if (line.startsWith('Traceback (most'))
       return { ...state, steps: markSince(state.steps, 'failure'), hasFailed: true };
-    if (TRAINER_LINE.test(line)) {
+    const trainerEpochs = numberIn(line, TRAINER_LINE);
+    if (trainerEpochs !== undefined) {
       const bar = underWay(state.steps).find(({ seconds }) => seconds !== undefined);
       const all = state.steps.loops.map((loop) => (loop === bar ? { ...loop, spansEpochs: true } : loop));
-      return bar && !bar.spansEpochs ? { ...state, steps: { ...state.steps, loops: all } } : state;
+      return bar ? { ...state, steps: { ...state.steps, loops: all } } : { ...state, trainerEpochs };
     }
     const sighting = sightingIn(line);
     // On a line of the loop itself, `total steps: 300` is a running count.

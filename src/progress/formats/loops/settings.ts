@@ -26,6 +26,11 @@ const withSteps = (state: Stated, steps: number): Stated => (steps > 0 ? { ...st
 const RULES: readonly Rule<Stated>[] = [
   [/^Namespace\((?:.{0,4000}, )?epoch=(\d{1,9})[,)]/, withEpochs],
   [setting(EPOCHS), withEpochs],
+  // A row of a table of settings.
+  [
+    new RegExp(String.raw`^[ \t|│]{0,20}(?:\w{1,20}\.){0,3}${EPOCHS}[ \t|│]{1,60}${VALUE}[ \t|│]{0,80}$`, 'i'),
+    withEpochs,
+  ],
   [/\b(?:train|run)\w{0,4} (?:\w{1,20} ){0,3}for (\d{1,9}) epochs/i, withEpochs],
   [setting(STEPS), withSteps],
   [/\b(?:train|run)\w{0,4} (?:\w{1,20} ){0,3}for (\d{1,12}) (?:steps|iterations)/i, withSteps],

@@ -31,20 +31,23 @@ export interface Sighting {
 }
 
 /** Names of loops that train or simulate once in each turn, of loops over the data, and of all others. */
-const RUN_WORDS = 'fold|trial|replicate|repetition';
+const RUN_WORDS = 'fold|trial|replicate|repetition|run|experiment|seed|round';
 const EPOCH_WORDS = 'epoch|ep';
 const STEP_WORDS =
-  'step|timestep|iter|iteration|itr|batch|minibatch|update|event|frame|episode|generation|round|cycle|sample|simulation|file|image|progress|processed|processing';
+  'step|timestep|iter|iteration|itr|it|batch|minibatch|update|event|entry|frame|episode|generation|cycle|sample|simulation|file|image|progress|processed|processing';
 /** Only these count without a total on their line. */
 const BARE_WORD = /^(?:epoch|step|timestep|iter|iteration|batch|episode|event)$/;
 const [RUN_WORD, EPOCH_WORD] = [new RegExp(`^(?:${RUN_WORDS})$`), new RegExp(`^(?:${EPOCH_WORDS})$`)];
 
 const NUMBER = String.raw`(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})`;
+/** `ms/batch 30` is a rate. */
 const COUNTER = new RegExp(
-  String.raw`(?:\b|(?<=\bglobal_|\btrain_))(${RUN_WORDS}|${EPOCH_WORDS}|${STEP_WORDS})(s?)(['"]?[ \t:=#[(]{1,14})${NUMBER}` +
-    String.raw`(?:\]? {0,3}(?:/|of|out of) {0,12}\[?${NUMBER})?(?![\d/%a-z]|[.:,]\d| ?%)`,
+  String.raw`(?<!\b(?:m?s|sec)/)(?:\b|(?<=\bglobal_|\btrain_))(${RUN_WORDS}|${EPOCH_WORDS}|${STEP_WORDS})(s?)(['"]?[ \t:=#[(]{1,14}|(?: - )?(?=\d{1,15}/\d))${NUMBER}` +
+    String.raw`(?:\]? {0,3}(?:/|of|out of|\|(?= {0,3}\d{1,15}\])) {0,12}\[?${NUMBER})?(?![\d/%a-z]|[.:,]\d| ?%)`,
   'gi',
 );
+/** As in `200/ 2983 batches`. */
+const UNIT_LAST = /(?<![\d.,/])(\d{1,15}) ?(?:\/|of) {0,12}(\d{1,15}) (epoch|batch|iteration)e?s\b/i;
 const BRACKETS = /\[ {0,12}(\d{1,15}) ?\/ {0,12}(\d{1,15})(?:\]| \()/g;
 const SCALED = String.raw`(\d{1,15}(?:\.\d{1,20})?)([kMGTP]?)`;
 const CLOCK = String.raw`[\d:]{5,12}`;
@@ -56,9 +59,14 @@ const SIDE_WORK =
   /load(?:ing|ed)?\b|fetch|resolv|extracting data|^\W{0,9}(?:map|filter)\b|generating \S{1,40} split|tokeniz|cach(?:e|ing)|saving|writing model|capturing|warm.?up|sanity|valid(?:at|\b)|\bval\b|\beval|\btest(?:ing)?\b|prepar|preprocess|scanning|parsing|reading|initiali|compil|building|unpack|\.(?:bin|safetensors|pth?|ckpt|json|gz|zip|tar|parquet|gguf)\b/i;
 /** An epoch that is spoken of, and is not the current one. */
 const OTHER_EPOCH =
-  /\b(?:best|resum|restor|load|warm|until|every|after|per|next|last|previous|start)[\w ]{0,24}\W{0,3}$/i;
+  /\b(?:(?:best|resum|restor|load|warm|until|every|after|per|next|last|previous|start(?!(?:ing| of) $))[\w ]{0,24}\W{0,3}|(?:total|max|num|number of) )$/i;
+/** Such an epoch may even come with the total. */
+const BEST_EPOCH = /\bbest (?:\w{1,20} ){0,3}$/i;
 /** Ninja counts what it compiles as `[3/45]`. */
 const BUILD_STEP = /^ {0,3}(?:Building|Linking|Generating|Compiling|\S{0,200}(?:c\+\+|g\+\+|cc) )/;
+/** A script numbers its stages as in `[2/4] Training`. They are few, and of any length. */
+const MOST_STAGES = 9;
+const STAGE_TITLE = /^\W{1,6}[a-z]{3}/i;
 const RESULT = /loss|acc|done|finish|complete|took|(?<!(?:lr|rate)\W{1,4}[\d.]{0,9})\d\.\d/i;
 /** A download that takes longer than this may well be the job. */
 const LONGEST_DOWNLOAD = 1800;
@@ -75,6 +83,10 @@ function secondsOf(clock: string | undefined): number | undefined {
   return clock?.split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
 }
 
+function isStage(total: number | undefined, rest: string): boolean {
+  return total !== undefined && total <= MOST_STAGES && STAGE_TITLE.test(rest) && !/loss|\d\.\d/i.test(rest);
+}
+
 /** Named counters, and nameless ones in brackets. */
 function countersIn(text: string): Sighting | undefined {
   let [run, epoch, step]: [Count?, Count?, Step?] = [];
@@ -88,12 +100,24 @@ function countersIn(text: string): Sighting | undefined {
     const [whole, name = '', plural, between = ''] = match;
     const [word, number = 0, total] = [name.toLowerCase(), toCount(match[4]), toCount(match[5])];
     if (total === undefined ? plural || !BARE_WORD.test(word) : total === 0 || number > total) continue;
-    if (RUN_WORD.test(word)) run ??= { number, total };
-    else if (!EPOCH_WORD.test(word)) addStep(word, match.index, number, total);
-    else if (total !== undefined || !OTHER_EPOCH.test(text.slice(Math.max(match.index - 40, 0), match.index))) {
-      epoch ??= { number, total, isDoubtful: total === undefined && name === word && /[=:]/.test(between) };
-    }
+    const lead = text.slice(Math.max(match.index - 40, 0), match.index);
     end = match.index + whole.length;
+    if (RUN_WORD.test(word)) {
+      if (!epoch && !step && !SIDE_WORK.test(lead)) run ??= { number, total };
+    } else if (EPOCH_WORD.test(word)) {
+      if ((total === undefined ? OTHER_EPOCH : BEST_EPOCH).test(lead)) continue;
+      epoch ??= { number, total, isDoubtful: total === undefined && name === word && /[=:]/.test(between) };
+    } else if (epoch || word !== 'step' || !isStage(total, text.slice(end))) addStep(word, match.index, number, total);
+  }
+
+  const unitLast = UNIT_LAST.exec(text.slice(end));
+  if (unitLast) {
+    const [number, total, unit = ''] = [Number(unitLast[1]), Number(unitLast[2]), unitLast[3]?.toLowerCase()];
+    const at = end + unitLast.index;
+    // `3/10 epochs without improvement` counts patience.
+    const isCount = number <= total && !/improv|patience|stop/i.test(text);
+    if (isCount && unit !== 'epoch') addStep(unit, at, number, total);
+    else if (isCount && /^\W{0,12}$/.test(text.slice(0, at))) epoch = { number, total };
   }
 
   const brackets = text.includes('[', end) ? [...text.slice(end).matchAll(BRACKETS)] : [];
@@ -107,7 +131,8 @@ function countersIn(text: string): Sighting | undefined {
     if (!epoch && second) epoch = { number: first.number, total: first.total };
     const inner = opensLine && second ? second : first;
     const rest = text.slice(text.indexOf(']', inner.at) + 1);
-    if (epoch || !BUILD_STEP.test(rest)) addStep('[]', inner.at, inner.number, inner.total);
+    if (epoch || !(BUILD_STEP.test(rest) || isStage(inner.total, rest)))
+      addStep('[]', inner.at, inner.number, inner.total);
   }
   if (!run && !epoch && !step) return undefined;
   return { run, epoch, step, isSummary: !step && !hasSideStep && RESULT.test(text.slice(end)) };

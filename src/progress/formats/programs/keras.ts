@@ -42,6 +42,7 @@ export const keras = defineProgram<State>({
     [/^ {0,12}\d{1,12}\/\d{1,12} .{1,80} (\d{1,6})s\/step/, (state, stepSeconds) => ({ ...state, stepSeconds })],
     [/^ {0,12}\d{1,12}\/\d{1,12} .{1,80} (\d{1,6})ms\/step/, (state, ms) => ({ ...state, stepSeconds: ms / 1000 })],
   ],
+  hasTrained: ({ epoch }) => epoch !== undefined,
   position({ epoch, epochs = 0, step = 0, steps, isRepeated, stepSeconds }) {
     if (epoch === undefined || isRepeated) return undefined;
     const done = epoch - 1 + step / (steps ?? 1);

@@ -40,6 +40,7 @@ export const lightning = defineProgram<State>({
     const stated = state.epoch === undefined ? withSettings(state.stated ?? {}, line) : state.stated;
     return stated?.epochs === state.stated?.epochs ? state : { ...state, stated };
   },
+  hasTrained: ({ epoch }) => epoch !== undefined,
   position: ({ stated, epochs = stated?.epochs, epoch, share = 0, isRepeated }) =>
     epoch === undefined || isRepeated
       ? undefined
