@@ -40,9 +40,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 1h 5m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[8m]))
@@ -94,9 +95,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: info
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 1h 5m left. It is resumable, so this is routine.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. It is resumable, so this is routine.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[8m]))
@@ -177,9 +179,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 1h 5m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
           - exp_labels:
               cluster: a
@@ -191,9 +194,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 1h 5m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[8m]))
@@ -241,9 +245,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 59m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 25m
@@ -258,9 +263,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 45m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
@@ -308,9 +314,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 55m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
@@ -358,9 +365,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("{{ 1 }}\"\n<b>") needs about 3h 10m more, has 1h 5m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("{{ 1 }}\"\n<b>") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
@@ -406,9 +414,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "36000"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 8h 30m more, has 8h 35m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 8h 30m more, but its limit of 10h ends on 1970-01-01 09:00 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[101m]))
@@ -454,9 +463,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "10800"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 1h 45m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 3h ends on 1970-01-01 02:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
       - alertname: SlurmJobProjectedToExceedTimeLimit
         eval_time: 80m
@@ -471,9 +481,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "10800"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") was too slow when it last had an ETA, and has 50m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") was too slow when it last had an ETA, and its limit of 3h ends on 1970-01-01 02:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[81m]))
@@ -521,9 +532,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 54m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
@@ -571,9 +583,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 40m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[46m]))
@@ -691,9 +704,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "7200"
             exp_annotations:
               summary: A job is too slow to finish within its time limit.
-              description: Job 7 ("train") needs about 3h 10m more, has 50m left. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
               runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
@@ -774,6 +788,110 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit gives the exporter's advice and its time of the kill
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x2
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x2
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x2
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x2
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x2
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="overrun"}
+        values: 1+0x2
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", advice="scontrol update JobId=7 TimeLimit=05:00:00"}
+        values: 1+0x2
+      - series: slurm_job_kill_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 4265+0x2
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+              time_limit: "7200"
+            exp_annotations:
+              summary: A job is too slow to finish within its time limit.
+              description: 'Job 7 ("train") needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:11 UTC. Advice: scontrol update JobId=7 TimeLimit=05:00:00'
+              runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobProjectedToExceedTimeLimit is a new alert when a raised limit is still too short
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x9 10800+0x20
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x30
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x9 4200+60x20
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x25
+    alert_rule_test:
+      - alertname: SlurmJobProjectedToExceedTimeLimit
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+              time_limit: "10800"
+            exp_annotations:
+              summary: A job is too slow to finish within its time limit.
+              description: Job 7 ("train") needs about 3h 10m more, but its limit of 3h ends on 1970-01-01 02:10 UTC. Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.
+              runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 2
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobProjectedToExceedTimeLimit"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 2
   - name: SlurmJobProjectedToExceedTimeLimit is quiet for an ETA past the limit that is no risk
     interval: 1m
     input_series:
@@ -853,6 +971,193 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
+  - name: SlurmJobLikelyToTimeOut is the only alert of a running job, also in the last tenth of its limit
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 32100+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x30
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="history"}
+        values: 1+0x4 stale _x25
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="near_limit"}
+        values: _ _x4 1+0x25
+      - series: slurm_job_forecast_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", basis="history"}
+        values: 1+0x30
+      - series: slurm_job_timeout_probability{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0.92+0x30
+    alert_rule_test:
+      - alertname: SlurmJobLikelyToTimeOut
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+              time_limit: "36000"
+            exp_annotations:
+              summary: Other runs say that a job needs more than its time limit.
+              description: 'Job 7 ("train") is likely to run out of time (92%), going by its earlier runs: its limit of 10h ends on 1970-01-01 01:05 UTC. Give it a longer --time.'
+              runbook_url: docs/alerts.md#slurmjoblikelytotimeout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobLikelyToTimeOut"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobLikelyToTimeOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobLikelyToTimeOut fires for pending tasks
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="Priority"}
+        values: 1+0x2
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x2
+      - series: slurm_job_forecast_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", basis="siblings"}
+        values: 1+0x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="siblings"}
+        values: 1+0x2
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", advice="scontrol update JobId=7 TimeLimit=05:00:00"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobLikelyToTimeOut
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+              time_limit: "7200"
+            exp_annotations:
+              summary: Other runs say that a job needs more than its time limit.
+              description: 'Job 7 ("train") is likely to run out of time, going by the other tasks of its array: its limit of 2h is too short, and it has not started yet. Advice: scontrol update JobId=7 TimeLimit=05:00:00'
+              runbook_url: docs/alerts.md#slurmjoblikelytotimeout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobLikelyToTimeOut"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobLikelyToTimeOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples: []
+  - name: SlurmJobLikelyToTimeOut holds over a restart
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x1 1+0x18
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x9 stale _x1 4320+60x18
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x9 stale _x1 36000+0x18
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="history"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", advice="scontrol update JobId=7 TimeLimit=05:00:00"}
+        values: 1+0x9 stale _x6 1+0x13
+      - series: process_start_time_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: -3600+0x9 stale _x1 720+0x18
+    alert_rule_test: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobLikelyToTimeOut"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobLikelyToTimeOut is quiet for a time-out that is only more likely than not
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: 1+0x30
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="history"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobLikelyToTimeOut
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobLikelyToTimeOut is quiet for a job with an ETA
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3000+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x30
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 11400+0x30
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+60x30
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x30
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="overrun"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobLikelyToTimeOut
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
   - name: SlurmJobNearTimeLimit fires as soon as the risk is raised
     interval: 1m
     input_series:
@@ -883,9 +1188,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "36000"
             exp_annotations:
               summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 59m left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
+              description: Job 7 ("train") is in the last tenth of its limit of 10h, which ends on 1970-01-01 01:05 UTC. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
               runbook_url: docs/alerts.md#slurmjobneartimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
@@ -901,7 +1207,36 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname!="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
         eval_time: 8m
         exp_samples: []
-  - name: SlurmJobNearTimeLimit fires at 90% for a job that was already too slow
+  - name: SlurmJobNearTimeLimit is quiet at 90% for a job that was already too slow
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 32100+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 7200+0x30
+      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3300+60x30
+      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
+        values: 1+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x30
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="overrun"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobNearTimeLimit
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobNearTimeLimit tells a job that hangs nothing about its limit
     interval: 1m
     input_series:
       - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
@@ -909,16 +1244,12 @@ tests:
       - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
         values: 1+0x8
       - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 32040+60x8
+        values: 32100+60x8
       - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
         values: 36000+0x8
-      - series: slurm_job_estimated_remaining_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 7200+0x8
-      - series: slurm_job_projected_overrun_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3240+60x8
-      - series: slurm_job_progress_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", source="file"}
-        values: 1+0x8
       - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: _ _x5 1+0x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", severity="warning"}
         values: 1+0x8
     alert_rule_test:
       - alertname: SlurmJobNearTimeLimit
@@ -937,9 +1268,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "36000"
             exp_annotations:
               summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 1h left of its 10h. Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.
+              description: Job 7 ("train") is in the last tenth of its limit of 10h, which ends on 1970-01-01 01:05 UTC. It has stalled, so more time would not help.
               runbook_url: docs/alerts.md#slurmjobneartimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
@@ -982,9 +1314,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: info
+              time_limit: "36000"
             exp_annotations:
               summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 59m left of its 10h. It is resumable, so this is routine.
+              description: Job 7 ("train") is in the last tenth of its limit of 10h, which ends on 1970-01-01 01:05 UTC. It is resumable, so this is routine.
               runbook_url: docs/alerts.md#slurmjobneartimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[9m]))
@@ -1026,9 +1359,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: info
+              time_limit: "36000"
             exp_annotations:
               summary: A job is close to its time limit, and is not known to finish in time.
-              description: Job 7 ("train") has 44m left of its 10h. It is resumable, so this is routine.
+              description: Job 7 ("train") is in the last tenth of its limit of 10h, which ends on 1970-01-01 01:00 UTC. It is resumable, so this is routine.
               runbook_url: docs/alerts.md#slurmjobneartimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}[31m]))
@@ -1096,9 +1430,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: warning
+              time_limit: "36000"
             exp_annotations:
               summary: A job is running past its time limit.
-              description: Job 7 ("train") is 3m past its limit of 10h. Slurm will kill it when the grace period ends, so have it save its work now.
+              description: Job 7 ("train") is past its limit of 10h, which ended on 1970-01-01 00:00 UTC. Slurm will kill it when the grace period ends, so have it save its work now.
               runbook_url: docs/alerts.md#slurmjobovertimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobOverTimeLimit", alertstate="firing"}[6m]))
@@ -1144,9 +1479,10 @@ tests:
               account: vision
               array_job_id: "7"
               severity: info
+              time_limit: "36000"
             exp_annotations:
               summary: A job is running past its time limit.
-              description: Job 7 ("train") is 3m past its limit of 10h. It is resumable, so this is routine.
+              description: Job 7 ("train") is past its limit of 10h, which ended on 1970-01-01 00:00 UTC. It is resumable, so this is routine.
               runbook_url: docs/alerts.md#slurmjobovertimelimit
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobOverTimeLimit", alertstate="firing"}[6m]))
@@ -1197,93 +1533,6 @@ tests:
         exp_alerts: []
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobOverTimeLimit", alertstate="firing"}[31m]))
-        eval_time: 30m
-        exp_samples: []
-  - name: SlurmJobTimedOut fires at once
-    interval: 1m
-    input_series:
-      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="timeout"}
-        values: 1+0x2
-      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 93612+0x2
-    alert_rule_test:
-      - alertname: SlurmJobTimedOut
-        eval_time: 0m
-        exp_alerts:
-          - exp_labels:
-              cluster: a
-              job: hpc
-              instance: login:10341
-              job_id: "7"
-              user: user1
-              name: train
-              account: vision
-              array_job_id: "7"
-              severity: warning
-            exp_annotations:
-              summary: A job was killed at its time limit.
-              description: Job 7 ("train") ran out of time after 1d 2h. Resubmit it with a longer --time, or from its last checkpoint.
-              runbook_url: docs/alerts.md#slurmjobtimedout
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
-        eval_time: 2m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
-        eval_time: 2m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobTimedOut is informational for a resumable job
-    interval: 1m
-    input_series:
-      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="true", state="timeout"}
-        values: 1+0x2
-      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x2
-    alert_rule_test:
-      - alertname: SlurmJobTimedOut
-        eval_time: 0m
-        exp_alerts:
-          - exp_labels:
-              cluster: a
-              job: hpc
-              instance: login:10341
-              job_id: "7"
-              user: user1
-              name: train
-              account: vision
-              array_job_id: "7"
-              severity: info
-            exp_annotations:
-              summary: A job was killed at its time limit.
-              description: Job 7 ("train") ran out of time after 1h. It is resumable, so this is routine.
-              runbook_url: docs/alerts.md#slurmjobtimedout
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
-        eval_time: 2m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
-        eval_time: 2m
-        exp_samples:
-          - labels: "{}"
-            value: 1
-  - name: SlurmJobTimedOut is quiet for a cancelled job
-    interval: 1m
-    input_series:
-      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="cancelled"}
-        values: 1+0x30
-      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
-        values: 3600+0x30
-    alert_rule_test:
-      - alertname: SlurmJobTimedOut
-        eval_time: 30m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
   - name: SlurmJobStalled fires as soon as the risk is raised
@@ -1366,6 +1615,57 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
+  - name: SlurmJobStalled fires for a silent hang, which has no pace
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x2
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x2
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x2
+      - series: slurm_job_output_idle_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 2400+0x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", severity="warning"}
+        values: 1+0x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", cause="hung"}
+        values: 1+0x2
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="stalled", advice="scancel 7"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobStalled
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job has stopped advancing.
+              description: 'Job 7 ("train") has been silent for 40m, and uses no CPU. Look at its log, and if it hangs: scancel 7'
+              runbook_url: docs/alerts.md#slurmjobstalled
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobStalled"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobStalled", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples: []
   - name: SlurmJobStalled is quiet for a pause that is no risk
     interval: 1m
     input_series:
@@ -1410,6 +1710,79 @@ tests:
         exp_alerts: []
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobStalled", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobGpusIdle fires as soon as the risk is raised
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x5
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x5
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x5
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x5
+      - series: slurm_job_gpus{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 2+0x5
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="idle", severity="warning"}
+        values: _ _x2 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobGpusIdle
+        eval_time: 2m
+        exp_alerts: []
+      - alertname: SlurmJobGpusIdle
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job holds GPUs that it does not use.
+              description: 'Job 7 ("train") holds 2 GPUs that it has stopped using, or never used. Look at its log, and unless that is meant: scancel 7'
+              runbook_url: docs/alerts.md#slurmjobgpusidle
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobGpusIdle", alertstate="firing"}[6m]))
+        eval_time: 5m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobGpusIdle"}[6m]))
+        eval_time: 5m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobGpusIdle", alertstate="firing"}[6m]))
+        eval_time: 5m
+        exp_samples: []
+  - name: SlurmJobGpusIdle is quiet for idle CPUs
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_gpus{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="idle", severity="info"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobGpusIdle
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobGpusIdle", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
   - name: SlurmJobNeverRunnable fires for a failed dependency
@@ -2056,6 +2429,565 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
+  - name: SlurmJobMemoryGrowing is the only alert of a job at 72%
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x2
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x2
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x2
+      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 1+0x2
+      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 107374182400+0x2
+      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 77309411328+0x2
+      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 77309411328+0x2
+      - series: slurm_job_memory_exhaustion_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 1500+0x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: 1+0x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", cause="growing"}
+        values: 1+0x2
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", advice="--mem=150G"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobMemoryGrowing
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job's memory is growing towards its limit.
+              description: 'Job 7 ("train") is at 72% of the 100 GiB that it may use on a node, and grows steadily. It will be full on about 1970-01-01 00:25 UTC. Have it save a checkpoint, and look for a leak. Advice: --mem=150G'
+              runbook_url: docs/alerts.md#slurmjobmemorygrowing
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryGrowing", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryGrowing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobMemoryGrowing", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples: []
+  - name: SlurmJobMemoryGrowing is quiet for a job that is full
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 1+0x30
+      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 107374182400+0x30
+      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 102005473280+0x30
+      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 102005473280+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: 1+0x30
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", cause="full"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobMemoryGrowing
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryGrowing", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobMemoryUnderRequested fires for a pending job
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="Priority"}
+        values: 1+0x2
+      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 2+0x2
+      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 8589934592+0x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: 1+0x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", cause="history"}
+        values: 1+0x2
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", advice="scontrol update JobId=7 MinMemoryNode=9216"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobMemoryUnderRequested
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A pending job asks for less memory than its earlier runs needed.
+              description: 'Job 7 ("train") has not started yet, and its earlier runs needed more than the 4 GiB a node that it asks for. Advice: scontrol update JobId=7 MinMemoryNode=9216'
+              runbook_url: docs/alerts.md#slurmjobmemoryunderrequested
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryUnderRequested", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobMemoryUnderRequested"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmJobMemoryUnderRequested", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples: []
+  - name: SlurmJobMemoryUnderRequested is quiet for a running job
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x30
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x30
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x30
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x30
+      - series: slurm_job_nodes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 1+0x30
+      - series: slurm_job_memory_requested_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 107374182400+0x30
+      - series: slurm_job_memory_used_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 77309411328+0x30
+      - series: slurm_job_memory_task_peak_bytes{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 77309411328+0x30
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning"}
+        values: 1+0x30
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", cause="growing"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobMemoryUnderRequested
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryUnderRequested", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobEnded fires as soon as a job with an alert is gone
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x12
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x9 stale _x2
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x9 stale _x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="history"}
+        values: 1+0x9 stale _x2
+    alert_rule_test:
+      - alertname: SlurmJobEnded
+        eval_time: 9m
+        exp_alerts: []
+      - alertname: SlurmJobEnded
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: info
+            exp_annotations:
+              summary: A job with an alert has ended.
+              description: Job 7 ("train") has ended, so the alerts from its time in the queue are out of date.
+              runbook_url: docs/alerts.md#slurmjobended
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobEnded", alertstate="firing"}[13m]))
+        eval_time: 12m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobEnded"}[13m]))
+        eval_time: 12m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobEnded fires while the job is completing
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x12
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x9 stale _x2
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x9 stale _x2
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="history"}
+        values: 1+0x9 stale _x2
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="completing"}
+        values: _ _x9 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobEnded
+        eval_time: 9m
+        exp_alerts: []
+      - alertname: SlurmJobEnded
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: info
+            exp_annotations:
+              summary: A job with an alert has ended.
+              description: Job 7 ("train") has ended, so the alerts from its time in the queue are out of date.
+              runbook_url: docs/alerts.md#slurmjobended
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobEnded", alertstate="firing"}[13m]))
+        eval_time: 12m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobEnded"}[13m]))
+        eval_time: 12m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobEnded is quiet when scrapes fail
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x9 stale _x20
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x20
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x20
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x9 stale _x20
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x9 stale _x20
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x9 stale _x20
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", cause="history"}
+        values: 1+0x9 stale _x20
+    alert_rule_test:
+      - alertname: SlurmJobEnded
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobEnded", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobEnded is quiet for a job without an alert
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x30
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x20
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="running", reason="None"}
+        values: 1+0x9 stale _x20
+      - series: slurm_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+60x9 stale _x20
+      - series: slurm_job_time_limit_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 36000+0x9 stale _x20
+    alert_rule_test:
+      - alertname: SlurmJobEnded
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobEnded", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobTimedOut fires at once
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="timeout"}
+        values: 1+0x2
+      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 93612+0x2
+    alert_rule_test:
+      - alertname: SlurmJobTimedOut
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job was killed at its time limit.
+              description: Job 7 ("train") ran out of time after 1d 2h. Resubmit it with a longer --time, or from its last checkpoint.
+              runbook_url: docs/alerts.md#slurmjobtimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobTimedOut is informational for a resumable job
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="true", state="timeout"}
+        values: 1+0x2
+      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+0x2
+    alert_rule_test:
+      - alertname: SlurmJobTimedOut
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: info
+            exp_annotations:
+              summary: A job was killed at its time limit.
+              description: Job 7 ("train") ran out of time after 1h. It is resumable, so this is routine.
+              runbook_url: docs/alerts.md#slurmjobtimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobTimedOut gives what the job needed, and the exporter's advice
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="timeout"}
+        values: 1+0x2
+      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 600+0x2
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 1260+0x2
+      - series: slurm_finished_job_end_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 90+0x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning", advice="--time=00:30:00"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobTimedOut
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job was killed at its time limit.
+              description: 'Job 7 ("train") ran out of time after 10m, on 1970-01-01 00:01 UTC. It needed about 21m. Advice: --time=00:30:00'
+              runbook_url: docs/alerts.md#slurmjobtimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobTimedOut advises no longer limit for a job that hung
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="timeout"}
+        values: 1+0x2
+      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+0x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobTimedOut
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job was killed at its time limit.
+              description: Job 7 ("train") ran out of time after 1h. It had stalled, so more time would not have helped.
+              runbook_url: docs/alerts.md#slurmjobtimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobTimedOut is informational for a job whose runs always time out
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="timeout"}
+        values: 1+0x2
+      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+0x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="info"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobTimedOut
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: info
+            exp_annotations:
+              summary: A job was killed at its time limit.
+              description: Job 7 ("train") ran out of time after 1h. That is routine for it.
+              runbook_url: docs/alerts.md#slurmjobtimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobTimedOut"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobTimedOut is quiet for a cancelled job
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="cancelled"}
+        values: 1+0x30
+      - series: slurm_finished_job_elapsed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 3600+0x30
+    alert_rule_test:
+      - alertname: SlurmJobTimedOut
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobTimedOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobOutOfMemory gives the exporter's advice
+    interval: 1m
+    input_series:
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="out_of_memory"}
+        values: 1+0x2
+      - series: slurm_finished_job_out_of_memory{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 1+0x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="memory", severity="warning", advice="--mem=6G"}
+        values: 1+0x2
+    alert_rule_test:
+      - alertname: SlurmJobOutOfMemory
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A job, or one of its steps, was killed for lack of memory.
+              description: 'Job 7 ("train") ran out of memory. Check its results, and resubmit it with more --mem. Advice: --mem=6G'
+              runbook_url: docs/alerts.md#slurmjoboutofmemory
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobOutOfMemory", alertstate="firing"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobOutOfMemory"}[3m]))
+        eval_time: 2m
+        exp_samples:
+          - labels: "{}"
+            value: 1
   - name: SlurmJobOutOfMemory fires for a step of a completed job
     interval: 1m
     input_series:
@@ -2151,6 +3083,260 @@ tests:
         exp_alerts: []
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobOutOfMemory", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobArrayTimedOut counts every task once the last has ended, with the advice of the one that needed most
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x15
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x5
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: 1+0x7 stale _x7
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1"}
+        values: 1800+0x7 stale _x7
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", risk="time", severity="warning", advice="--time=00:40:00"}
+        values: 1+0x7 stale _x7
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x4 1+0x7 stale _x2
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1"}
+        values: _ _x4 3600+0x7 stale _x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", risk="time", severity="warning", advice="--time=01:15:00"}
+        values: _ _x4 1+0x7 stale _x2
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x9 1+0x5
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1"}
+        values: _ _x9 1800+0x5
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", risk="time", severity="warning", advice="--time=00:40:00"}
+        values: _ _x9 1+0x5
+    alert_rule_test:
+      - alertname: SlurmJobArrayTimedOut
+        eval_time: 12m
+        exp_alerts: []
+      - alertname: SlurmJobArrayTimedOut
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: Tasks of an array were killed at their time limit.
+              description: 'Job 7 ("train") has ended, and 3 of its tasks ran out of time. Advice: --time=01:15:00'
+              runbook_url: docs/alerts.md#slurmjobarraytimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobArrayTimedOut", alertstate="firing"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobArrayTimedOut"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobArrayTimedOut advises no longer limit for tasks that hung
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x15
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x5
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: 1+0x7 stale _x7
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1"}
+        values: 1800+0x7 stale _x7
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", risk="time", severity="warning"}
+        values: 1+0x7 stale _x7
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x4 1+0x7 stale _x2
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1"}
+        values: _ _x4 3600+0x7 stale _x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x7 stale _x2
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x9 1+0x5
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1"}
+        values: _ _x9 1800+0x5
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", risk="time", severity="warning"}
+        values: _ _x9 1+0x5
+    alert_rule_test:
+      - alertname: SlurmJobArrayTimedOut
+        eval_time: 12m
+        exp_alerts: []
+      - alertname: SlurmJobArrayTimedOut
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: Tasks of an array were killed at their time limit.
+              description: Job 7 ("train") has ended, and 3 of its tasks ran out of time. They had stalled, so more time would not have helped.
+              runbook_url: docs/alerts.md#slurmjobarraytimedout
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobArrayTimedOut", alertstate="firing"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobArrayTimedOut"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobArrayTimedOut is quiet for resumable tasks
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x30
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x20
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: 1+0x7 stale _x22
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1"}
+        values: 1800+0x7 stale _x22
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", risk="time", severity="info"}
+        values: 1+0x7 stale _x22
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x4 1+0x7 stale _x17
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1"}
+        values: _ _x4 3600+0x7 stale _x17
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", risk="time", severity="info"}
+        values: _ _x4 1+0x7 stale _x17
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x9 1+0x7 stale _x12
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1"}
+        values: _ _x9 1800+0x7 stale _x12
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", risk="time", severity="info"}
+        values: _ _x9 1+0x7 stale _x12
+    alert_rule_test:
+      - alertname: SlurmJobArrayTimedOut
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobArrayTimedOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobArrayTimedOut is quiet for a job outside an array
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x30
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", resumable="false", state="timeout"}
+        values: 1+0x30
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="time", severity="warning", advice="--time=10"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmJobArrayTimedOut
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobArrayTimedOut", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmJobArrayOutOfMemory counts every task once the last has ended
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x15
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x5
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: 1+0x7 stale _x7
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1"}
+        values: 1800+0x7 stale _x7
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", risk="memory", severity="warning", advice="--mem=6G"}
+        values: 1+0x7 stale _x7
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x4 1+0x7 stale _x2
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1"}
+        values: _ _x4 3600+0x7 stale _x2
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", risk="memory", severity="warning", advice="--mem=6G"}
+        values: _ _x4 1+0x7 stale _x2
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x9 1+0x5
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1"}
+        values: _ _x9 1800+0x5
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", risk="memory", severity="warning", advice="--mem=6G"}
+        values: _ _x9 1+0x5
+    alert_rule_test:
+      - alertname: SlurmJobArrayOutOfMemory
+        eval_time: 12m
+        exp_alerts: []
+      - alertname: SlurmJobArrayOutOfMemory
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: Tasks of an array were killed for lack of memory.
+              description: 'Job 7 ("train") has ended, and 3 of its tasks ran out of memory. Advice: --mem=6G'
+              runbook_url: docs/alerts.md#slurmjobarrayoutofmemory
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobArrayOutOfMemory", alertstate="firing"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobArrayOutOfMemory"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobArrayOutOfMemory is quiet for tasks that timed out
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x30
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x9 stale _x20
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: 1+0x7 stale _x22
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1"}
+        values: 1800+0x7 stale _x22
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_0", user="user1", risk="time", severity="warning"}
+        values: 1+0x7 stale _x22
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x4 1+0x7 stale _x17
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1"}
+        values: _ _x4 3600+0x7 stale _x17
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_1", user="user1", risk="time", severity="warning"}
+        values: _ _x4 1+0x7 stale _x17
+      - series: slurm_finished_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", name="train", account="vision", array_job_id="7", resumable="false"}
+        values: _ _x9 1+0x7 stale _x12
+      - series: slurm_finished_job_needed_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1"}
+        values: _ _x9 1800+0x7 stale _x12
+      - series: slurm_finished_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7_2", user="user1", risk="time", severity="warning"}
+        values: _ _x9 1+0x7 stale _x12
+    alert_rule_test:
+      - alertname: SlurmJobArrayOutOfMemory
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobArrayOutOfMemory", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
   - name: SlurmJobMemoryOverRequested fires for a completed job
@@ -2750,5 +3936,70 @@ tests:
         exp_alerts: []
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertname="SlurmExporterProgressReadsHanging", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmExporterNotificationsFailing fires for the channel that fails
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_notifications_total{cluster="a", job="hpc", instance="login:10341", channel="mail", outcome="failed"}
+        values: 0+1x15
+      - series: slurm_exporter_notifications_total{cluster="a", job="hpc", instance="login:10341", channel="mail", outcome="sent"}
+        values: 0+0x15
+      - series: slurm_exporter_notifications_total{cluster="a", job="hpc", instance="login:10341", channel="webhook", outcome="sent"}
+        values: 0+1x15
+    alert_rule_test:
+      - alertname: SlurmExporterNotificationsFailing
+        eval_time: 12m
+        exp_alerts: []
+      - alertname: SlurmExporterNotificationsFailing
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              channel: mail
+            exp_annotations:
+              summary: The Slurm exporter cannot deliver its notifications.
+              description: "The exporter at login:10341 keeps failing to send by mail, so owners are not told about their jobs. Its log gives the cause, as does: slurm-progress-exporter check --notify"
+              runbook_url: docs/alerts.md#slurmexporternotificationsfailing
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterNotificationsFailing", alertstate="firing"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterNotificationsFailing"}[16m]))
+        eval_time: 15m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmExporterNotificationsFailing is quiet once a message has got through
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_notifications_total{cluster="a", job="hpc", instance="login:10341", channel="mail", outcome="failed"}
+        values: 0+1x30
+      - series: slurm_exporter_notifications_total{cluster="a", job="hpc", instance="login:10341", channel="mail", outcome="sent"}
+        values: _ _x5 1+0x24
+    alert_rule_test:
+      - alertname: SlurmExporterNotificationsFailing
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterNotificationsFailing", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmExporterNotificationsFailing is quiet after one failed try
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_notifications_total{cluster="a", job="hpc", instance="login:10341", channel="mail", outcome="failed"}
+        values: 0+0x4 1+0x25
+    alert_rule_test:
+      - alertname: SlurmExporterNotificationsFailing
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterNotificationsFailing", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []

@@ -9,6 +9,7 @@ groups:
             slurm_job_time_limit_seconds - slurm_job_elapsed_seconds > 0
             and on (cluster, job, instance, job_id, user) (
               last_over_time(slurm_job_projected_overrun_seconds[3600s]) > 0
+              or slurm_job_risk_cause_info{risk="time", cause=~"overrun"}
               or ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}
             )
             unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
@@ -17,6 +18,7 @@ groups:
             topk by (cluster, job, instance, job_id, user) (
               1,
               timestamp(slurm_job_risk{risk="time"})
+              unless on (cluster, job, instance, job_id, user) slurm_job_risk_cause_info{risk="time", cause=~"history|siblings"}
               or on (cluster, job, instance, job_id, user) (
                 ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}
                 and on (cluster, job, instance, job_id, user) (
@@ -36,6 +38,31 @@ groups:
               )
             )
           )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="time"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (time_limit) count_values by (cluster, job, instance, job_id, user) (
+            "time_limit",
+            max by (cluster, job, instance, job_id, user) (slurm_job_time_limit_seconds)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (kill) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "kill",
+              max by (cluster, job, instance, job_id, user) (slurm_job_kill_timestamp_seconds or round(time() + slurm_job_time_limit_seconds - slurm_job_elapsed_seconds))
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (stalled) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "stalled",
+              max by (cluster, job, instance, job_id, user) (slurm_job_risk{risk="stalled", severity="warning"})
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
           * on (cluster, job, instance, job_id, user) group_left (needs) (
             count_values by (cluster, job, instance, job_id, user) (
               "needs",
@@ -53,11 +80,97 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: "{{ $labels.severity }}"
+          advice: ""
+          kill: ""
+          stalled: ""
           needs: ""
         annotations:
           summary: A job is too slow to finish within its time limit.
-          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) {{ if $labels.needs }}needs about {{ $labels.needs | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} more,{{ else }}was too slow when it last had an ETA, and{{ end }} has {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} left. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.{{ end }}
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) {{ if $labels.needs }}needs about {{ $labels.needs | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} more, but{{ else }}was too slow when it last had an ETA, and{{ end }} its limit of {{ $labels.time_limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} ends on {{ $labels.kill | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}{{ if $labels.stalled }}It has stalled, so more time would not help.{{ else }}{{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.{{ end }}{{ end }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjobprojectedtoexceedtimelimit
+      - alert: SlurmJobLikelyToTimeOut
+        expr: |-
+          (
+            slurm_job_time_limit_seconds
+            unless slurm_job_time_limit_seconds - slurm_job_elapsed_seconds <= 0
+            unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+          )
+          * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_risk{risk="time", severity="warning"})
+              and on (cluster, job, instance, job_id, user) (
+                slurm_job_risk_cause_info{risk="time", cause=~"history|siblings"}
+                or ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}
+              )
+              unless on (cluster, job, instance, job_id, user) slurm_job_risk_cause_info{risk="time", cause=~"overrun"}
+              or on (cluster, job, instance, job_id, user) (
+                ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}
+                and on (cluster, job, instance, job_id, user) (
+                  ALERTS_FOR_STATE{alertname="SlurmJobLikelyToTimeOut"}
+                  < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                )
+              )
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="time"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (time_limit) count_values by (cluster, job, instance, job_id, user) (
+            "time_limit",
+            max by (cluster, job, instance, job_id, user) (slurm_job_time_limit_seconds)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (kill) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "kill",
+              max by (cluster, job, instance, job_id, user) (slurm_job_kill_timestamp_seconds or round(time() + slurm_job_time_limit_seconds - slurm_job_elapsed_seconds))
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (stalled) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "stalled",
+              max by (cluster, job, instance, job_id, user) (slurm_job_risk{risk="stalled", severity="warning"})
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (basis) group by (cluster, job, instance, job_id, user, basis) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_forecast_info)
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (chance) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "chance",
+              max by (cluster, job, instance, job_id, user) (slurm_job_timeout_probability)
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              ALERTS{alertname="SlurmJobLikelyToTimeOut"}
+              or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
+            )
+          )
+        keep_firing_for: 5m
+        labels:
+          severity: "{{ $labels.severity }}"
+          advice: ""
+          kill: ""
+          stalled: ""
+          basis: ""
+          chance: ""
+        annotations:
+          summary: Other runs say that a job needs more than its time limit.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is likely to run out of time{{ if $labels.chance }} ({{ $labels.chance | humanizePercentage | reReplaceAll "[.][0-9]*" "" }}){{ end }}, going by {{ if eq $labels.basis "siblings" }}the other tasks of its array{{ else }}{{ if eq $labels.basis "history" }}its earlier runs{{ else }}other runs{{ end }}{{ end }}: its limit of {{ $labels.time_limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} {{ if $labels.kill }}ends on {{ $labels.kill | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}{{ else }}is too short, and it has not started yet{{ end }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}{{ if $labels.stalled }}It has stalled, so more time would not help.{{ else }}{{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Give it a longer --time.{{ end }}{{ end }}{{ end }}'
+          runbook_url: docs/alerts.md#slurmjoblikelytotimeout
       - alert: SlurmJobNearTimeLimit
         expr: |-
           (
@@ -69,6 +182,12 @@ groups:
             topk by (cluster, job, instance, job_id, user) (
               1,
               timestamp(slurm_job_risk{risk="time"})
+              unless on (cluster, job, instance, job_id, user) (
+                slurm_job_risk_cause_info{risk="time", cause=~"overrun"}
+                or slurm_job_risk_cause_info{risk="time", cause=~"history|siblings"}
+                or ALERTS{alertname="SlurmJobProjectedToExceedTimeLimit", alertstate="firing"}
+                or ALERTS{alertname="SlurmJobLikelyToTimeOut", alertstate="firing"}
+              )
               or on (cluster, job, instance, job_id, user) (
                 ALERTS{alertname="SlurmJobNearTimeLimit", alertstate="firing"}
                 and on (cluster, job, instance, job_id, user) (
@@ -78,9 +197,30 @@ groups:
               )
             )
           )
-          * on (cluster, job, instance, job_id, user) group_left (limit) count_values by (cluster, job, instance, job_id, user) (
-            "limit",
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="time"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (time_limit) count_values by (cluster, job, instance, job_id, user) (
+            "time_limit",
             max by (cluster, job, instance, job_id, user) (slurm_job_time_limit_seconds)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (kill) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "kill",
+              max by (cluster, job, instance, job_id, user) (slurm_job_kill_timestamp_seconds or round(time() + slurm_job_time_limit_seconds - slurm_job_elapsed_seconds))
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (stalled) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "stalled",
+              max by (cluster, job, instance, job_id, user) (slurm_job_risk{risk="stalled", severity="warning"})
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
           )
           * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
             topk by (cluster, job, instance, job_id, user) (
@@ -92,10 +232,12 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: "{{ $labels.severity }}"
-          limit: ""
+          advice: ""
+          kill: ""
+          stalled: ""
         annotations:
           summary: A job is close to its time limit, and is not known to finish in time.
-          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} left of its {{ $labels.limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.{{ end }}
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is in the last tenth of its limit of {{ $labels.time_limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}, which ends on {{ $labels.kill | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}{{ if $labels.stalled }}It has stalled, so more time would not help.{{ else }}{{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.{{ end }}{{ end }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjobneartimelimit
       - alert: SlurmJobOverTimeLimit
         expr: |-
@@ -116,9 +258,30 @@ groups:
               )
             )
           )
-          * on (cluster, job, instance, job_id, user) group_left (limit) count_values by (cluster, job, instance, job_id, user) (
-            "limit",
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="time"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (time_limit) count_values by (cluster, job, instance, job_id, user) (
+            "time_limit",
             max by (cluster, job, instance, job_id, user) (slurm_job_time_limit_seconds)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (kill) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "kill",
+              max by (cluster, job, instance, job_id, user) (slurm_job_kill_timestamp_seconds or round(time() + slurm_job_time_limit_seconds - slurm_job_elapsed_seconds))
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (stalled) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "stalled",
+              max by (cluster, job, instance, job_id, user) (slurm_job_risk{risk="stalled", severity="warning"})
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
           )
           * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
             topk by (cluster, job, instance, job_id, user) (
@@ -131,40 +294,17 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: "{{ $labels.severity }}"
-          limit: ""
+          advice: ""
+          kill: ""
+          stalled: ""
         annotations:
           summary: A job is running past its time limit.
-          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} past its limit of {{ $labels.limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}Slurm will kill it when the grace period ends, so have it save its work now.{{ end }}
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is past its limit of {{ $labels.time_limit | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}, which ended on {{ $labels.kill | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}. {{ if eq $labels.severity "info" }}It is resumable, so this is routine.{{ else }}{{ if $labels.stalled }}It has stalled, so more time would not help.{{ else }}{{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Slurm will kill it when the grace period ends, so have it save its work now.{{ end }}{{ end }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjobovertimelimit
-      - alert: SlurmJobTimedOut
-        expr: |-
-          (
-            slurm_finished_job_elapsed_seconds
-            and on (cluster, job, instance, job_id, user) slurm_finished_job_info{state="timeout"}
-          )
-          * on (cluster, job, instance, job_id, user) group_left (resumable) (
-            group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_finished_job_info{resumable="true"}[3600s]))
-            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_finished_job_info)
-          )
-          * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
-            topk by (cluster, job, instance, job_id, user) (
-              1,
-              ALERTS{alertname="SlurmJobTimedOut"}
-              or on (cluster, job, instance, job_id, user) timestamp(slurm_finished_job_info)
-            )
-          )
-        keep_firing_for: 5m
-        labels:
-          severity: '{{ if eq $labels.resumable "true" }}info{{ else }}warning{{ end }}'
-          resumable: ""
-        annotations:
-          summary: A job was killed at its time limit.
-          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) ran out of time after {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ if eq $labels.resumable "true" }}It is resumable, so this is routine.{{ else }}Resubmit it with a longer --time, or from its last checkpoint.{{ end }}
-          runbook_url: docs/alerts.md#slurmjobtimedout
       - alert: SlurmJobStalled
         expr: |-
           (
-            round(slurm_job_progress_stalled_seconds)
+            round((slurm_job_progress_stalled_seconds and slurm_job_progress_interval_seconds) or slurm_job_output_idle_seconds or slurm_job_progress_stalled_seconds)
             unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
           )
           * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
@@ -180,9 +320,19 @@ groups:
               )
             )
           )
-          * on (cluster, job, instance, job_id, user) group_left (usual) count_values by (cluster, job, instance, job_id, user) (
-            "usual",
-            max by (cluster, job, instance, job_id, user) (ceil(slurm_job_progress_interval_seconds))
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="stalled"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (usual) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "usual",
+              max by (cluster, job, instance, job_id, user) (ceil(slurm_job_progress_interval_seconds))
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
           )
           * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
             topk by (cluster, job, instance, job_id, user) (
@@ -194,11 +344,53 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: "{{ $labels.severity }}"
+          advice: ""
           usual: ""
         annotations:
           summary: A job has stopped advancing.
-          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has not advanced for {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}; it usually does every {{ $labels.usual | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. Look at its log, and if it hangs: scancel {{ $labels.job_id }}'
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) {{ if $labels.usual }}has not advanced for {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}; it usually does every {{ $labels.usual | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}{{ else }}has been silent for {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}, and uses no CPU{{ end }}. Look at its log, and if it hangs: scancel {{ $labels.job_id }}'
           runbook_url: docs/alerts.md#slurmjobstalled
+      - alert: SlurmJobGpusIdle
+        expr: |-
+          (
+            slurm_job_gpus
+            unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+          )
+          * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_risk{risk="idle", severity="warning"})
+              or on (cluster, job, instance, job_id, user) (
+                ALERTS{alertname="SlurmJobGpusIdle", alertstate="firing"}
+                and on (cluster, job, instance, job_id, user) (
+                  ALERTS_FOR_STATE{alertname="SlurmJobGpusIdle"}
+                  < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                )
+              )
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="idle"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              ALERTS{alertname="SlurmJobGpusIdle"}
+              or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
+            )
+          )
+        keep_firing_for: 5m
+        labels:
+          severity: "{{ $labels.severity }}"
+          advice: ""
+        annotations:
+          summary: A job holds GPUs that it does not use.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) holds {{ $value }} GPU{{ if gt $value 1.0 }}s{{ end }} that it has stopped using, or never used. Look at its log, and unless that is meant: scancel {{ $labels.job_id }}'
+          runbook_url: docs/alerts.md#slurmjobgpusidle
       - alert: SlurmJobNeverRunnable
         expr: |-
           (
@@ -218,6 +410,13 @@ groups:
               )
             )
           )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="never_runnable"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
           * on (cluster, job, instance, job_id, user) group_left (reason) group by (cluster, job, instance, job_id, user, reason) (
             topk by (cluster, job, instance, job_id, user) (
               1,
@@ -235,10 +434,11 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: "{{ $labels.severity }}"
+          advice: ""
           reason: ""
         annotations:
           summary: A pending job cannot start as it is.
-          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has waited {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} and cannot start: {{ $labels.reason }}. {{ if match "," $labels.reason }}That may hold for only some of its tasks. To see which: squeue --array --jobs={{ $labels.job_id }}{{ else }}{{ if match "^Job(LaunchFailure|HoldMaxRequeue)$" $labels.reason }}Slurm held it after a failed launch. To try again: scontrol release {{ $labels.job_id }}{{ else }}{{ if eq $labels.reason "DependencyNeverSatisfied" }}A job that it depends on did not end as required. Remove the dependency{{ else }}Correct its request{{ end }} with scontrol update, or: scancel {{ $labels.job_id }}{{ end }}{{ end }}'
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has waited {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} and cannot start: {{ $labels.reason }}. {{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}{{ if match "," $labels.reason }}That may hold for only some of its tasks. To see which: squeue --array --jobs={{ $labels.job_id }}{{ else }}{{ if match "^Job(LaunchFailure|HoldMaxRequeue)$" $labels.reason }}Slurm held it after a failed launch. To try again: scontrol release {{ $labels.job_id }}{{ else }}{{ if eq $labels.reason "DependencyNeverSatisfied" }}A job that it depends on did not end as required. Remove the dependency{{ else }}Correct its request{{ end }} with scontrol update, or: scancel {{ $labels.job_id }}{{ end }}{{ end }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjobneverrunnable
       - alert: SlurmJobMemoryNearLimit
         expr: |-
@@ -257,6 +457,7 @@ groups:
             topk by (cluster, job, instance, job_id, user) (
               1,
               timestamp(slurm_job_risk{risk="memory"})
+              unless on (cluster, job, instance, job_id, user) slurm_job_risk_cause_info{risk="memory", cause=~"growing|history"}
               or on (cluster, job, instance, job_id, user) (
                 ALERTS{alertname="SlurmJobMemoryNearLimit", alertstate="firing"}
                 and on (cluster, job, instance, job_id, user) (
@@ -264,6 +465,13 @@ groups:
                   < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
                 )
               )
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="memory"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
             )
           )
           * on (cluster, job, instance, job_id, user) group_left (per_node) count_values by (cluster, job, instance, job_id, user) (
@@ -287,17 +495,189 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: "{{ $labels.severity }}"
+          advice: ""
           per_node: ""
           memory_enforced: ""
         annotations:
           summary: A job is close to its memory limit.
-          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has reached {{ $value | humanizePercentage | reReplaceAll "[.][0-9]*" "" }} of the {{ $labels.per_node | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B that it may use on a node. {{ if eq $labels.severity "warning" }}Have it save a checkpoint, and resubmit it with more --mem if it is still growing.{{ else }}{{ if eq $labels.memory_enforced "false" }}This cluster does not kill a job for that, but ask for more --mem next time.{{ else }}Readings on this cluster can be too high; if this one is right, ask for more --mem next time.{{ end }}{{ end }}
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has reached {{ $value | humanizePercentage | reReplaceAll "[.][0-9]*" "" }} of the {{ $labels.per_node | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B that it may use on a node. {{ if eq $labels.severity "warning" }}Have it save a checkpoint, and resubmit it with more --mem if it is still growing.{{ else }}{{ if eq $labels.memory_enforced "false" }}This cluster does not kill a job for that, but ask for more --mem next time.{{ else }}Readings on this cluster can be too high; if this one is right, ask for more --mem next time.{{ end }}{{ end }}{{ if $labels.advice }} Advice: {{ $labels.advice }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjobmemorynearlimit
+      - alert: SlurmJobMemoryGrowing
+        expr: |-
+          (
+            (
+              slurm_job_memory_fullest_node_ratio > slurm_job_memory_used_bytes / slurm_job_memory_requested_bytes or
+              (
+                (slurm_job_memory_task_peak_bytes < slurm_job_memory_used_bytes or slurm_job_memory_used_bytes and slurm_job_memory_task_peak_bytes) * slurm_job_nodes > slurm_job_memory_used_bytes
+                or slurm_job_memory_used_bytes
+              )
+              / (slurm_job_memory_requested_bytes > 0)
+            )
+            unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+          )
+          * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_risk{risk="memory"})
+              and on (cluster, job, instance, job_id, user) slurm_job_risk_cause_info{risk="memory", cause=~"growing"}
+              or on (cluster, job, instance, job_id, user) (
+                ALERTS{alertname="SlurmJobMemoryGrowing", alertstate="firing"}
+                and on (cluster, job, instance, job_id, user) (
+                  ALERTS_FOR_STATE{alertname="SlurmJobMemoryGrowing"}
+                  < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                )
+              )
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="memory"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (per_node) count_values by (cluster, job, instance, job_id, user) (
+            "per_node",
+            max by (cluster, job, instance, job_id, user) (slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (full) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "full",
+              max by (cluster, job, instance, job_id, user) (round(time() + slurm_job_memory_exhaustion_seconds))
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              ALERTS{alertname="SlurmJobMemoryGrowing"}
+              or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
+            )
+          )
+        keep_firing_for: 5m
+        labels:
+          severity: "{{ $labels.severity }}"
+          advice: ""
+          per_node: ""
+          full: ""
+        annotations:
+          summary: A job's memory is growing towards its limit.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) is at {{ $value | humanizePercentage | reReplaceAll "[.][0-9]*" "" }} of the {{ $labels.per_node | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B that it may use on a node, and grows steadily.{{ if $labels.full }} It will be full on about {{ $labels.full | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}.{{ end }} Have it save a checkpoint, and look for a leak.{{ if $labels.advice }} Advice: {{ $labels.advice }}{{ end }}'
+          runbook_url: docs/alerts.md#slurmjobmemorygrowing
+      - alert: SlurmJobMemoryUnderRequested
+        expr: |-
+          (
+            slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes
+            unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0
+          )
+          * on (cluster, job, instance, job_id, user) group_left (severity) group by (cluster, job, instance, job_id, user, severity) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_risk{risk="memory"})
+              and on (cluster, job, instance, job_id, user) slurm_job_risk_cause_info{risk="memory", cause=~"history"}
+              or on (cluster, job, instance, job_id, user) (
+                ALERTS{alertname="SlurmJobMemoryUnderRequested", alertstate="firing"}
+                and on (cluster, job, instance, job_id, user) (
+                  ALERTS_FOR_STATE{alertname="SlurmJobMemoryUnderRequested"}
+                  < on (cluster, job, instance) group_left () max by (cluster, job, instance) (process_start_time_seconds > time() - 300)
+                )
+              )
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_job_advice_info{risk="memory"})
+              or on (cluster, job, instance, job_id, user) slurm_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              ALERTS{alertname="SlurmJobMemoryUnderRequested"}
+              or on (cluster, job, instance, job_id, user) timestamp(slurm_job_info)
+            )
+          )
+        keep_firing_for: 5m
+        labels:
+          severity: "{{ $labels.severity }}"
+          advice: ""
+        annotations:
+          summary: A pending job asks for less memory than its earlier runs needed.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has not started yet, and its earlier runs needed more than the {{ $value | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B a node that it asks for. {{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Give it more --mem.{{ end }}'
+          runbook_url: docs/alerts.md#slurmjobmemoryunderrequested
+      - alert: SlurmJobEnded
+        expr: |-
+          group by (cluster, job, instance, job_id, user, name, account, array_job_id) (ALERTS{alertname=~"SlurmJobProjectedToExceedTimeLimit|SlurmJobLikelyToTimeOut|SlurmJobNearTimeLimit|SlurmJobOverTimeLimit|SlurmJobStalled|SlurmJobGpusIdle|SlurmJobNeverRunnable|SlurmJobMemoryNearLimit|SlurmJobMemoryGrowing|SlurmJobMemoryUnderRequested", alertstate="firing"})
+          and on (cluster, job, instance) slurm_exporter_collector_success{collector="jobs"} == 1
+          unless on (cluster, job, instance, job_id, user) slurm_job_state{state!~"completing|stage_out|revoked|completed|cancelled|failed|timeout"}
+        labels:
+          severity: info
+        annotations:
+          summary: A job with an alert has ended.
+          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has ended, so the alerts from its time in the queue are out of date.
+          runbook_url: docs/alerts.md#slurmjobended
+      - alert: SlurmJobTimedOut
+        expr: |-
+          (
+            slurm_finished_job_elapsed_seconds
+            and on (cluster, job, instance, job_id, user) slurm_finished_job_info{state="timeout"}
+          )
+          * on (cluster, job, instance, job_id, user) group_left (resumable) (
+            group by (cluster, job, instance, job_id, user, resumable) (last_over_time(slurm_finished_job_info{resumable="true"}[3600s]))
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_finished_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice, severity) group by (cluster, job, instance, job_id, user, advice, severity) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_finished_job_advice_info{risk="time"})
+              or on (cluster, job, instance, job_id, user) slurm_finished_job_info
+            )
+          )
+          * on (cluster, job, instance, job_id, user) group_left (ended) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "ended",
+              max by (cluster, job, instance, job_id, user) (slurm_finished_job_end_timestamp_seconds)
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_finished_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (needed) (
+            count_values by (cluster, job, instance, job_id, user) (
+              "needed",
+              max by (cluster, job, instance, job_id, user) (slurm_finished_job_needed_seconds)
+            )
+            or on (cluster, job, instance, job_id, user) group by (cluster, job, instance, job_id, user) (slurm_finished_job_info)
+          )
+          * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              ALERTS{alertname="SlurmJobTimedOut"}
+              or on (cluster, job, instance, job_id, user) timestamp(slurm_finished_job_info)
+            )
+          )
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ if or (eq $labels.resumable "true") (eq $labels.severity "info") }}info{{ else }}warning{{ end }}'
+          resumable: ""
+          advice: ""
+          ended: ""
+          needed: ""
+        annotations:
+          summary: A job was killed at its time limit.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) ran out of time after {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}{{ if $labels.ended }}, on {{ $labels.ended | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}{{ end }}. {{ if or (eq $labels.resumable "true") (eq $labels.severity "info") }}{{ if $labels.resumable }}It is resumable, so this is routine.{{ else }}That is routine for it.{{ end }}{{ else }}{{ if and $labels.severity (not $labels.advice) }}It had stalled, so more time would not have helped.{{ else }}{{ if $labels.needed }}It needed about {{ $labels.needed | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }}. {{ end }}{{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Resubmit it with a longer --time, or from its last checkpoint.{{ end }}{{ end }}{{ end }}'
+          runbook_url: docs/alerts.md#slurmjobtimedout
       - alert: SlurmJobOutOfMemory
         expr: |-
           (
             (slurm_finished_job_memory_requested_bytes or 0 * slurm_finished_job_out_of_memory)
             and slurm_finished_job_out_of_memory == 1
+          )
+          * on (cluster, job, instance, job_id, user) group_left (advice) group by (cluster, job, instance, job_id, user, advice) (
+            topk by (cluster, job, instance, job_id, user) (
+              1,
+              timestamp(slurm_finished_job_advice_info{risk="memory"})
+              or on (cluster, job, instance, job_id, user) slurm_finished_job_info
+            )
           )
           * on (cluster, job, instance, job_id, user) group_left (name, account, array_job_id) group by (cluster, job, instance, job_id, user, name, account, array_job_id) (
             topk by (cluster, job, instance, job_id, user) (
@@ -309,10 +689,113 @@ groups:
         keep_firing_for: 5m
         labels:
           severity: warning
+          advice: ""
         annotations:
           summary: A job, or one of its steps, was killed for lack of memory.
-          description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) ran out of memory{{ if $value }} with {{ $value | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B requested{{ end }}. Check its results, and resubmit it with more --mem.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) ran out of memory{{ if $value }} with {{ $value | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B requested{{ end }}. Check its results, and resubmit it with more --mem.{{ if $labels.advice }} Advice: {{ $labels.advice }}{{ end }}'
           runbook_url: docs/alerts.md#slurmjoboutofmemory
+      - alert: SlurmJobArrayTimedOut
+        expr: |-
+          label_replace(
+            (
+              count by (cluster, job, instance, user, array_job_id) (
+                group by (cluster, job, instance, job_id, user, array_job_id) (
+                  label_replace(
+                    last_over_time(slurm_finished_job_advice_info{job_id=~".+_.+", risk="time", severity="warning"}[7d]),
+                    "array_job_id", "$1", "job_id", "(.+)_.+"
+                  )
+                )
+              )
+              unless on (cluster, job, instance, user, array_job_id) slurm_job_info
+              and on (cluster, job, instance) slurm_exporter_collector_success{collector="jobs"} == 1
+              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"accounting"} == 0
+            )
+            * on (cluster, job, instance, user, array_job_id) group_left (advice) group by (cluster, job, instance, user, array_job_id, advice) (
+              topk by (cluster, job, instance, user, array_job_id) (
+                1,
+                label_replace(
+                  last_over_time(slurm_finished_job_advice_info{job_id=~".+_.+", risk="time", severity="warning", advice!=""}[7d]),
+                  "array_job_id", "$1", "job_id", "(.+)_.+"
+                ) * on (cluster, job, instance, job_id, user) group_left () label_replace(
+                  last_over_time(slurm_finished_job_needed_seconds{job_id=~".+_.+"}[7d]),
+                  "array_job_id", "$1", "job_id", "(.+)_.+"
+                )
+                or on (cluster, job, instance, user, array_job_id) label_replace(
+                  last_over_time(slurm_finished_job_advice_info{job_id=~".+_.+", risk="time", severity="warning", advice!=""}[7d]),
+                  "array_job_id", "$1", "job_id", "(.+)_.+"
+                )
+                or on (cluster, job, instance, user, array_job_id) slurm_finished_job_info
+              )
+            )
+            * on (cluster, job, instance, user, array_job_id) group_left (name, account) group by (cluster, job, instance, user, array_job_id, name, account) (
+              topk by (cluster, job, instance, user, array_job_id) (
+                1,
+                ALERTS{alertname="SlurmJobArrayTimedOut"} and on (cluster, job, instance, user, array_job_id) slurm_finished_job_info
+                or on (cluster, job, instance, user, array_job_id) timestamp(slurm_finished_job_info)
+              )
+            ),
+            "job_id", "$1", "array_job_id", "(.+)"
+          )
+        for: 3m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+          advice: ""
+        annotations:
+          summary: Tasks of an array were killed at their time limit.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has ended, and {{ $value | printf "%.0f" }} of its tasks ran out of time. {{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}They had stalled, so more time would not have helped.{{ end }}'
+          runbook_url: docs/alerts.md#slurmjobarraytimedout
+      - alert: SlurmJobArrayOutOfMemory
+        expr: |-
+          label_replace(
+            (
+              count by (cluster, job, instance, user, array_job_id) (
+                group by (cluster, job, instance, job_id, user, array_job_id) (
+                  label_replace(
+                    last_over_time(slurm_finished_job_advice_info{job_id=~".+_.+", risk="memory", severity="warning"}[7d]),
+                    "array_job_id", "$1", "job_id", "(.+)_.+"
+                  )
+                )
+              )
+              unless on (cluster, job, instance, user, array_job_id) slurm_job_info
+              and on (cluster, job, instance) slurm_exporter_collector_success{collector="jobs"} == 1
+              unless on (cluster, job, instance) slurm_exporter_collector_success{collector=~"accounting"} == 0
+            )
+            * on (cluster, job, instance, user, array_job_id) group_left (advice) group by (cluster, job, instance, user, array_job_id, advice) (
+              topk by (cluster, job, instance, user, array_job_id) (
+                1,
+                label_replace(
+                  last_over_time(slurm_finished_job_advice_info{job_id=~".+_.+", risk="memory", severity="warning", advice!=""}[7d]),
+                  "array_job_id", "$1", "job_id", "(.+)_.+"
+                ) * on (cluster, job, instance, job_id, user) group_left () label_replace(
+                  last_over_time(slurm_finished_job_needed_seconds{job_id=~".+_.+"}[7d]),
+                  "array_job_id", "$1", "job_id", "(.+)_.+"
+                )
+                or on (cluster, job, instance, user, array_job_id) label_replace(
+                  last_over_time(slurm_finished_job_advice_info{job_id=~".+_.+", risk="memory", severity="warning", advice!=""}[7d]),
+                  "array_job_id", "$1", "job_id", "(.+)_.+"
+                )
+                or on (cluster, job, instance, user, array_job_id) slurm_finished_job_info
+              )
+            )
+            * on (cluster, job, instance, user, array_job_id) group_left (name, account) group by (cluster, job, instance, user, array_job_id, name, account) (
+              topk by (cluster, job, instance, user, array_job_id) (
+                1,
+                ALERTS{alertname="SlurmJobArrayOutOfMemory"} and on (cluster, job, instance, user, array_job_id) slurm_finished_job_info
+                or on (cluster, job, instance, user, array_job_id) timestamp(slurm_finished_job_info)
+              )
+            ),
+            "job_id", "$1", "array_job_id", "(.+)"
+          )
+        for: 3m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+          advice: ""
+        annotations:
+          summary: Tasks of an array were killed for lack of memory.
+          description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has ended, and {{ $value | printf "%.0f" }} of its tasks ran out of memory. {{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}Resubmit them with more --mem.{{ end }}'
+          runbook_url: docs/alerts.md#slurmjobarrayoutofmemory
       - alert: SlurmJobMemoryOverRequested
         expr: |-
           (
@@ -399,3 +882,15 @@ groups:
           summary: A file system does not answer the Slurm exporter.
           description: The exporter at {{ $labels.instance }} has reads hanging for {{ $value | printf "%.0f" }} of the jobs, and jobs on the same mount have no ETA. Its log names the mount; check that on the exporter's host.
           runbook_url: docs/alerts.md#slurmexporterprogressreadshanging
+      - alert: SlurmExporterNotificationsFailing
+        expr: |-
+          sum without (outcome) (increase(slurm_exporter_notifications_total{outcome="failed"}[1h])) >= 3
+          unless ignoring (outcome) (increase(slurm_exporter_notifications_total{outcome="sent"}[1h]) > 0 or (slurm_exporter_notifications_total{outcome="sent"} > 0 unless slurm_exporter_notifications_total{outcome="sent"} offset 1h))
+        for: 10m
+        keep_firing_for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The Slurm exporter cannot deliver its notifications.
+          description: "The exporter at {{ $labels.instance }} keeps failing to send by {{ $labels.channel }}, so owners are not told about their jobs. Its log gives the cause, as does: slurm-progress-exporter check --notify"
+          runbook_url: docs/alerts.md#slurmexporternotificationsfailing

@@ -1,7 +1,7 @@
 import type { AssessedJob } from '../assess/assess.js';
 import type { EndedJob } from '../assess/ending.js';
+import type { Finding } from '../assess/rules/rule.js';
 import type { Job } from '../model/job.js';
-import type { Risk } from '../model/verdict.js';
 import type { Table } from '../prometheus/table.js';
 import { type TableOf, tableOf } from '../prometheus/writer.js';
 
@@ -201,13 +201,19 @@ export const JOB_TABLE: Table<AssessedJob> = {
   ],
 };
 
-export const RISK_TABLE: Table<{ readonly job: Job; readonly risk: Risk }> = {
+export const RISK_TABLE: Table<{ readonly job: Job; readonly risk: Finding }> = {
   labels: { job_id: ({ job }) => job.id, user: ({ job }) => job.user },
   metrics: [
     {
       name: 'slurm_job_risk',
       help: "1 while a risk holds. severity is warning for what is worth a message to the job's owner, and else info.",
       labels: { risk: ({ risk }) => risk.kind, severity: ({ risk }) => risk.severity },
+      value: () => 1,
+    },
+    {
+      name: 'slurm_job_risk_cause_info',
+      help: 'Always 1. cause says which test of the verdict found the risk, such as overrun, history or growing.',
+      labels: { risk: ({ risk }) => risk.kind, cause: ({ risk }) => risk.cause },
       value: () => 1,
     },
     {

@@ -2,21 +2,33 @@
 
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { CATALOGUE } from '../../src/metrics/catalogue.js';
 import { JOB_TABLE, RISK_TABLE } from '../../src/metrics/job-table.js';
 import { phaseOf } from '../../src/model/job.js';
 
 export const ODD = { user: "o'b.r+i\\en", account: 'a|b(c)', name: '<script>"$user"&x=1', project: 'p.(1)' };
 
+const ADVICE = { memory: '--mem=2G', stalled: 'scancel it', never_runnable: 'scancel it' };
+const BY_HISTORY = { expectation: { basis: 'history', low: 3000, high: 4000, probability: 0.1 } };
+
 /** `verdict` gives the severity of each risk that the job has. */
-function view(id, { state = 'running', resumable = false, progress, forecast, usage, verdict = {}, ...fields } = {}) {
+function view(
+  id,
+  { state = 'running', resumable = false, progress, forecast, usage, verdict = {}, more, ...fields } = {},
+) {
   const phase = phaseOf(state, true);
   const job = {
     ...{ id, user: 'ada', name: 'plain', account: 'lab', partition: 'cpu', qos: '', nodeList: '', reason: 'None' },
     ...{ state, phase, nodes: 1, memory: 1000, timeLimit: 10_000, elapsed: phase === 'pending' ? undefined : 5000 },
     ...fields,
   };
-  const risks = Object.entries(verdict).map(([kind, severity]) => ({ kind, severity }));
-  return { job, progress, forecast, usage, resumable, risks };
+  const risks = Object.entries(verdict).map(([kind, severity]) => ({
+    kind,
+    severity,
+    cause: 'any',
+    advice: ADVICE[kind],
+  }));
+  return { job, progress, forecast, usage, resumable, risks, ...more };
 }
 
 const from = (source, fraction = 0.5) => ({ source, fraction });
@@ -30,7 +42,7 @@ const NAMED = {
   'late-but-resumable': { progress: from('file'), forecast: LATE, resumable: true, verdict: { time: 'info' } },
   'late-but-not-for-long': { progress: from('file'), forecast: LATE },
   'near-limit-and-fits-by-log': { elapsed: 9000, progress: from('log'), forecast: FITS, verdict: { time: 'warning' } },
-  full: { usage: { memoryUsed: 900 }, verdict: { memory: 'warning' } },
+  full: { usage: { memoryUsed: 900 }, verdict: { memory: 'warning' }, more: { exhaustion: 600 } },
   'no-request': { memory: 0, usage: { memoryUsed: 400 } },
   mixed: { verdict: { time: 'info', memory: 'info', stalled: 'warning' } },
   everything: { state: 'signaling', verdict: { time: 'warning', memory: 'warning', stalled: 'warning' } },
@@ -40,8 +52,9 @@ export const VIEWS = [
   ...Object.entries(NAMED).map(([name, fields], index) => view(String(500 + index), { name, ...fields })),
   view('123+1', { name: ODD.name, user: ODD.user, account: ODD.account }),
   view('1231', { account: 'a' }),
+  view('1232', { name: 'foreseen', account: 'b', more: BY_HISTORY }),
   view('123_4'),
-  view('200', { state: 'pending', reason: 'Priority', partition: 'cpu,gpu,big' }),
+  view('200', { state: 'pending', reason: 'Priority', partition: 'cpu,gpu,big', more: BY_HISTORY }),
   view('201', {
     state: 'pending',
     reason: 'BadConstraints',
@@ -85,6 +98,14 @@ export async function startAwkwardCluster(cleanUp) {
       line('slurm_job_experiment_info', { job_id: '123+1', user: ODD.user, project: ODD.project }, 1),
       line('slurm_job_experiment_info', { job_id: '200', user: 'ada', project: 'queued' }, 1),
       line('slurm_finished_job_info', { job_id: '123_4', user: 'ada', name: 'first-attempt', state: 'requeued' }, 1),
+      line('slurm_finished_job_info', { job_id: '600', user: 'ada', name: 'killed', state: 'timeout' }, 1),
+      line('slurm_finished_job_advice_info', { job_id: '600', user: 'ada', risk: 'time', advice: '--time=30' }, 1),
+      line('slurm_finished_job_needed_seconds', { job_id: '600', user: 'ada' }, 1260),
+      // The demo sends nothing and rescues nothing.
+      ...Object.values(CATALOGUE)
+        .flat()
+        .filter(({ name }) => /^slurm_(rescue|exporter_notifications)_/.test(name))
+        .map(({ name, labels }) => line(name, Object.fromEntries(labels.map((label) => [label, 'any'])), 1)),
       ...[ODD.account, 'x"} or up{a="'].map((account) => line('slurm_queue_jobs', { account }, 1)),
     ];
     response.setHeader('content-type', 'text/plain; version=0.0.4');

@@ -21,6 +21,8 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
         'SlurmJobProjectedToExceedTimeLimit overrunning',
         'SlurmJobMemoryNearLimit near-memory-limit',
         'SlurmJobNeverRunnable never-runnable',
+        'SlurmJobStalled hung',
+        'SlurmJobGpusIdle idle-gpus',
         'SlurmJobTimedOut overrunning',
         'SlurmJobOutOfMemory near-memory-limit',
         'SlurmJobMemoryOverRequested reports-nothing',
@@ -30,14 +32,23 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
   }, 90);
   const running = new Set((await prometheus.query('slurm_job_info')).map(({ labels }) => labels.job_id));
   const named = alerts.filter(({ labels }) => running.has(labels.job_id)).map(({ labels }) => labels.name);
-  for (const sound of ['on-track', 'multi-node', 'reports-nothing', 'waiting']) expect(named).not.toContain(sound);
+  for (const sound of ['on-track', 'multi-node', 'reports-nothing', 'waiting', 'idle-cpus'])
+    expect(named).not.toContain(sound);
   const withoutItsRisk =
     'ALERTS and on (job_id) slurm_job_info unless on (job_id, severity) last_over_time(slurm_job_risk[1m])';
   expect(await prometheus.query(withoutItsRisk)).toEqual([]);
+  const ofQueued = 'ALERTS{severity="warning"} and on (job_id) slurm_job_info';
+  const [raised, warnings] = [ofQueued, 'slurm_job_risk{severity="warning"}'].map(
+    (each) => `count by (job_id) (${each})`,
+  );
+  await prometheus.shows(`${warnings} unless ${warnings} == ${raised}`, []);
   for (const { labels, annotations } of alerts) {
-    expect(Object.keys(labels).sort().join(' ')).toBe(
-      'account alertname array_job_id cluster instance job job_id name severity user',
-    );
+    expect(
+      Object.keys(labels)
+        .filter((label) => label !== 'time_limit')
+        .sort()
+        .join(' '),
+    ).toBe('account alertname array_job_id cluster instance job job_id name severity user');
     expect(annotations.description).not.toMatch(/error|no value|NaN/);
   }
 

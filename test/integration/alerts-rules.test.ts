@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../src/metrics/catalogue.js';
 import { phaseOf } from '../../src/model/job.js';
+import { ENDING_STATES } from '../../tools/rules/ended-alerts.js';
 import { RUNNING_STATES } from '../../tools/rules/time-alerts.js';
 import { DEPLOY, shipped } from '../support/alerting.js';
 
@@ -25,13 +26,14 @@ test('the PrometheusRule holds the same rules', () => {
   expect(rulesIn(shipped('../kubernetes/prometheusrule.yaml').spec)).toEqual([...alerts, ...recordings]);
 });
 
-test('the rules and the program agree on which states are running', () => {
+test('the rules and the program agree on which states are running, and which are ending', () => {
+  expect(new Set(ENDING_STATES.map((state) => phaseOf(state, true)))).toEqual(new Set(['ending']));
   expect(new Set(RUNNING_STATES.map((state) => phaseOf(state, false)))).toEqual(new Set(['running']));
 });
 
 test('every alert about a running or pending job selects the verdict, and takes its severity from it', () => {
-  const live = alerts.filter(({ expr }) => /\bslurm_job_/.test(expr));
-  expect(live).toHaveLength(6);
+  const live = alerts.filter(({ alert, expr }) => /\bslurm_job_/.test(expr) && !/Ended|Array/.test(alert));
+  expect(live).toHaveLength(10);
   for (const { alert, expr, labels } of live) {
     expect(expr, alert).toContain('slurm_job_risk{');
     expect(labels.severity, alert).toBe('{{ $labels.severity }}');

@@ -107,13 +107,18 @@ describe.each(DASHBOARDS)('$title', (dashboard) => {
   /** No one job has everything that the job detail can show, and none of the demo's pending jobs has a project. */
   async function views(title) {
     if (title.endsWith(' jobs') && dashboard.uid === 'slurm-jobs') return [DEMO, AWKWARD];
+    if (/notifications|rescues/i.test(title)) return [AWKWARD];
     if (dashboard.uid !== 'slurm-job') return [DEMO];
     const scrape = await exporter.scrape();
     const ofDemo = (metric, labels) => ({ ...DEMO, job_id: scrape.all(metric, labels)[0].labels.job_id });
     return [
-      ...['on-track', 'overrunning', 'waiting'].map((name) => ofDemo('slurm_job_info', { name })),
+      ...['on-track', 'overrunning', 'waiting', 'reports-nothing'].map((name) => ofDemo('slurm_job_info', { name })),
       ofDemo('slurm_finished_job_info'),
-      ...['late-by-log', 'near-limit-and-fits-by-log', 'mixed'].map((name) => ({ ...AWKWARD, job_id: idOf(name) })),
+      ...['late-by-log', 'near-limit-and-fits-by-log', 'mixed', 'full'].map((name) => ({
+        ...AWKWARD,
+        job_id: idOf(name),
+      })),
+      { ...AWKWARD, job_id: '600' },
     ];
   }
 
@@ -174,7 +179,32 @@ describe('the job tables', () => {
   it('count each running or pending job with a warning once as at risk, within the filters', async () => {
     expect(await valuesOf('slurm-jobs', 'At risk', AWKWARD)).toEqual([7]);
     expect(await valuesOf('slurm-jobs', 'At risk', { ...AWKWARD, partition: 'gpu-long' })).toEqual([1]);
-    expect(await valuesOf('slurm-jobs', 'At risk', { ...AWKWARD, account: 'a' })).toEqual([0]);
+    expect(await valuesOf('slurm-jobs', 'At risk', { ...AWKWARD, account: 'b' })).toEqual([0]);
+  });
+
+  it('say unknown, and never 0 at risk, of jobs without a forecast, and count those', async () => {
+    const unforecast = { ...AWKWARD, account: 'a' };
+    expect(await valuesOf('slurm-jobs', 'At risk', unforecast)).toEqual([]);
+    expect(panelOf('slurm-jobs', 'At risk').fieldConfig.defaults.noValue).toBe('unknown');
+    expect(await valuesOf('slurm-jobs', 'No forecast', unforecast)).toEqual([1]);
+    expect(await valuesOf('slurm-jobs', 'No forecast', { ...AWKWARD, account: 'b' })).toEqual([0]);
+    expect(await running(unforecast)).toMatchObject([{ 'Forecast from': 'unknown', 'Time-out chance': undefined }]);
+    expect(await valuesOf('slurm-job', 'Risk', { ...AWKWARD, job_id: '1231' })).toEqual([]);
+  });
+
+  it('show the forecast, and the advice for the most urgent risk that has any', async () => {
+    const rows = await running(AWKWARD);
+    const row = (name) => rows.find(({ Name }) => Name === name);
+    expect(row('foreseen')).toMatchObject({
+      'Forecast from': 'history',
+      'Time-out chance': 0.1,
+      'Left, low': 3000,
+      'Left, high': 4000,
+    });
+    expect(row('full')).toMatchObject({ 'Memory full in': 600, Advice: '--mem=2G' });
+    expect(row('everything').Advice).toBe('--mem=2G');
+    const { rows: killed } = await run('slurm-job', 'Forecast and advice', { ...AWKWARD, job_id: '600' });
+    expect(killed).toMatchObject([{ Needed: 1260, Advice: '--time=30' }]);
   });
 
   it('put an ETA in the red column only if it passes the limit and time is a warning', async () => {

@@ -5,6 +5,7 @@ import { either } from './wording.js';
 const DOWN = 'SlurmExporterDown';
 const WAS_SEEN = 'last_over_time(slurm_exporter_build_info[1d])';
 const THE_EXPORTER = 'The exporter at {{ $labels.instance }}';
+const [FAILED, SENT] = ['failed', 'sent'].map((outcome) => `slurm_exporter_notifications_total{outcome="${outcome}"}`);
 
 export const EXPORTER_ALERTS: readonly Alert[] = [
   {
@@ -67,5 +68,18 @@ export const EXPORTER_ALERTS: readonly Alert[] = [
     severity: 'warning',
     summary: 'A file system does not answer the Slurm exporter.',
     description: `${THE_EXPORTER} has reads hanging for {{ $value | printf "%.0f" }} of the jobs, and jobs on the same mount have no ETA. Its log names the mount; check that on the exporter's host.`,
+  },
+  {
+    name: 'SlurmExporterNotificationsFailing',
+    expr: lines(
+      `sum without (outcome) (increase(${FAILED}[1h])) >= 3`,
+      // increase() misses the first message of a counter that begins with it.
+      `unless ignoring (outcome) (increase(${SENT}[1h]) > 0 or (${SENT} > 0 unless ${SENT} offset 1h))`,
+    ),
+    for: '10m',
+    keepFiringFor: BRIDGE,
+    severity: 'warning',
+    summary: 'The Slurm exporter cannot deliver its notifications.',
+    description: `${THE_EXPORTER} keeps failing to send by {{ $labels.channel }}, so owners are not told about their jobs. Its log gives the cause, as does: slurm-progress-exporter check --notify`,
   },
 ];

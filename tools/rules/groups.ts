@@ -1,10 +1,12 @@
 import { type Alert, ruleOf } from './alert.js';
+import { endedAlert, KILLED_ALERTS } from './ended-alerts.js';
 import { EXPORTER_ALERTS } from './exporter-alerts.js';
-import { MEMORY_ALERTS, MEMORY_PRESSURE } from './memory-alerts.js';
+import { MEMORY_ALERTS, MEMORY_PRESSURE, WASTE_ALERTS } from './memory-alerts.js';
 import { STUCK_ALERTS } from './stuck-alerts.js';
 import { TIME_ALERTS } from './time-alerts.js';
 
-const JOB_ALERTS = [...TIME_ALERTS, ...STUCK_ALERTS, ...MEMORY_ALERTS];
+export const RISK_ALERTS: readonly Alert[] = [...TIME_ALERTS, ...STUCK_ALERTS, ...MEMORY_ALERTS];
+const JOB_ALERTS = [...RISK_ALERTS, endedAlert(RISK_ALERTS), ...KILLED_ALERTS, ...WASTE_ALERTS];
 
 export const ALERTS: readonly Alert[] = [...JOB_ALERTS, ...EXPORTER_ALERTS];
 

@@ -1,7 +1,7 @@
 import { type Alert, BRIDGE } from './alert.js';
 import { block, byRecency, copy, JOB, lines, oneEach } from './promql.js';
 
-const CARRIED = 'name, account, array_job_id';
+export const CARRIED = 'name, account, array_job_id';
 
 export type InfoMetric = 'slurm_job_info' | 'slurm_finished_job_info';
 

@@ -1,9 +1,9 @@
 import { NEAR_LIMIT } from '../../src/model/verdict.js';
 import type { Alert } from './alert.js';
 import { jobAlert } from './job-alert.js';
-import { block, byRecency, copy, EXPORTER, figure, JOB, lines, oneEach } from './promql.js';
-import { riskAlert } from './risk-alert.js';
-import { bytes, either, percent, THE_JOB } from './wording.js';
+import { block, byRecency, copy, EXPORTER, figure, JOB, lines, oneEach, optionalFigure } from './promql.js';
+import { causedBy, riskAlert } from './risk-alert.js';
+import { AND_ADVICE, adviceOr, bytes, either, moment, percent, THE_JOB } from './wording.js';
 
 /** Slurm samples memory, so the peak of a shorter job says little. */
 const WELL_SAMPLED_SECONDS = 600;
@@ -22,13 +22,16 @@ export const MEMORY_PRESSURE = lines(
   '/ (slurm_job_memory_requested_bytes > 0)',
 );
 
+const PER_NODE = 'slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes';
+
 export const MEMORY_ALERTS: readonly Alert[] = [
   riskAlert({
     name: 'SlurmJobMemoryNearLimit',
     risk: 'memory',
+    only: [`unless on (${JOB}) ${causedBy('memory', 'growing|history')}`],
     when: [block(MEMORY_PRESSURE)],
     adding: [
-      figure('per_node', 'slurm_job_memory_requested_bytes / slurm_job_nodes or slurm_job_memory_requested_bytes'),
+      figure('per_node', PER_NODE),
       copy(
         'memory_enforced',
         EXPORTER,
@@ -50,16 +53,32 @@ export const MEMORY_ALERTS: readonly Alert[] = [
         'This cluster does not kill a job for that, but ask for more --mem next time.',
         'Readings on this cluster can be too high; if this one is right, ask for more --mem next time.',
       ),
-    )}`,
+    )}${AND_ADVICE}`,
   }),
-  jobAlert({
-    name: 'SlurmJobOutOfMemory',
-    info: 'slurm_finished_job_info',
-    when: [`(${REQUESTED} or 0 * slurm_finished_job_out_of_memory)`, 'and slurm_finished_job_out_of_memory == 1'],
-    severity: 'warning',
-    summary: 'A job, or one of its steps, was killed for lack of memory.',
-    description: `${THE_JOB} ran out of memory{{ if $value }} with ${bytes('$value')} requested{{ end }}. Check its results, and resubmit it with more --mem.`,
+  riskAlert({
+    name: 'SlurmJobMemoryGrowing',
+    risk: 'memory',
+    only: [`and on (${JOB}) ${causedBy('memory', 'growing')}`],
+    when: [block(MEMORY_PRESSURE)],
+    adding: [
+      figure('per_node', PER_NODE),
+      optionalFigure('full', 'round(time() + slurm_job_memory_exhaustion_seconds)'),
+    ],
+    transient: ['per_node', 'full'],
+    summary: "A job's memory is growing towards its limit.",
+    description: `${THE_JOB} is at ${percent('$value')} of the ${bytes('$labels.per_node')} that it may use on a node, and grows steadily.{{ if $labels.full }} It will be full on about ${moment('$labels.full')}.{{ end }} Have it save a checkpoint, and look for a leak.${AND_ADVICE}`,
   }),
+  riskAlert({
+    name: 'SlurmJobMemoryUnderRequested',
+    risk: 'memory',
+    only: [`and on (${JOB}) ${causedBy('memory', 'history')}`],
+    when: [PER_NODE],
+    summary: 'A pending job asks for less memory than its earlier runs needed.',
+    description: `${THE_JOB} has not started yet, and its earlier runs needed more than the ${bytes('$value')} a node that it asks for. ${adviceOr('Give it more --mem.')}`,
+  }),
+];
+
+export const WASTE_ALERTS: readonly Alert[] = [
   jobAlert({
     name: 'SlurmJobMemoryOverRequested',
     info: 'slurm_finished_job_info',

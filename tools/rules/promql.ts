@@ -41,9 +41,16 @@ export function figure(label: string, expression: string): string {
 }
 
 /** As `figure`, but a job without the number keeps its alert, with no such label. */
-export function optionalFigure(label: string, expression: string): string {
-  return copy(label, JOB, block(valueAsLabel(label, expression), `or on (${JOB}) group by (${JOB}) (slurm_job_info)`));
+export function optionalFigure(label: string, expression: string, info = 'slurm_job_info'): string {
+  return copy(label, JOB, block(valueAsLabel(label, expression), `or on (${JOB}) group by (${JOB}) (${info})`));
 }
+
+/** A line that copies labels from a job's info series. A job without that series keeps its alert, with no such labels. */
+export function optionalLabels(labels: string, selector: string, info = 'slurm_job_info'): string {
+  return copy(labels, JOB, oneEach(JOB, labels, byRecency(selector), `or on (${JOB}) ${info}`));
+}
+
+export const JOB_LIST_IS_CURRENT = `and on (${EXPORTER}) slurm_exporter_collector_success{collector="jobs"} == 1`;
 
 export function failing(collectors: string): string {
   return `slurm_exporter_collector_success{collector=~"${collectors}"} == 0`;

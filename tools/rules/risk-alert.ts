@@ -3,7 +3,7 @@
 import type { RiskKind } from '../../src/model/verdict.js';
 import type { Alert } from './alert.js';
 import { type JobAlert, jobAlert } from './job-alert.js';
-import { block, byRecency, copy, EXPORTER, failing, JOB, lines, oneEach } from './promql.js';
+import { block, byRecency, copy, EXPORTER, failing, JOB, lines, oneEach, optionalLabels } from './promql.js';
 
 /** The default of --risk.hold. An exporter that has run for less may not have raised its risks again yet. */
 export const HOLD_SECONDS = 300;
@@ -12,7 +12,9 @@ export interface RiskAlert extends Omit<JobAlert, 'info' | 'severity' | 'when'> 
   readonly risk: RiskKind;
   /** A risk that is only informational raises no alert. */
   readonly warningsOnly?: boolean;
-  /** Lines that give the figure for the text. Where alerts share a risk, they also choose the jobs that this one fits. */
+  /** Where alerts share a risk, lines that choose among the jobs that have it. */
+  readonly only?: readonly string[];
+  /** Lines that give the figure for the text. They may narrow the choice of jobs further. */
   readonly when: readonly string[];
   /** Firing alerts that go on without their risk, beyond those of an exporter that has only just restarted. */
   readonly alsoKept?: string;
@@ -20,6 +22,10 @@ export interface RiskAlert extends Omit<JobAlert, 'info' | 'severity' | 'when'> 
 
 export function firing(name: string): string {
   return `ALERTS{alertname="${name}", alertstate="firing"}`;
+}
+
+export function causedBy(risk: RiskKind, causes: string): string {
+  return `slurm_job_risk_cause_info{risk="${risk}", cause=~"${causes}"}`;
 }
 
 /** The firing alerts that are older than their exporter, if that started within so many seconds. */
@@ -32,12 +38,14 @@ export function fromBeforeRestart(name: string, seconds: number): string {
   );
 }
 
-export function riskAlert({ risk, warningsOnly, when, alsoKept, adding = [], ...alert }: RiskAlert): Alert {
+export function riskAlert({ risk, warningsOnly, when, alsoKept, only = [], ...alert }: RiskAlert): Alert {
+  const { adding = [], transient = [] } = alert;
   const kept = [fromBeforeRestart(alert.name, HOLD_SECONDS), ...(alsoKept ? [alsoKept] : [])];
   const verdict = oneEach(
     JOB,
     'severity',
     byRecency(`slurm_job_risk{risk="${risk}"${warningsOnly ? ', severity="warning"' : ''}}`),
+    ...only,
     ...kept.map((alerts) => `or on (${JOB}) ${block(alerts)}`),
   );
   return jobAlert({
@@ -45,7 +53,12 @@ export function riskAlert({ risk, warningsOnly, when, alsoKept, adding = [], ...
     info: 'slurm_job_info',
     // While squeue fails, the exporter serves its last verdict for some minutes. No alert should begin on that.
     when: [...when, `unless on (${EXPORTER}) ${failing('jobs')}`],
-    adding: [copy('severity', JOB, verdict), ...adding],
+    adding: [
+      copy('severity', JOB, verdict),
+      optionalLabels('advice', `slurm_job_advice_info{risk="${risk}"}`),
+      ...adding,
+    ],
+    transient: ['advice', ...transient],
     severity: '{{ $labels.severity }}',
   });
 }

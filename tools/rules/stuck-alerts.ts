@@ -1,8 +1,9 @@
 import type { Alert } from './alert.js';
-import { byRecency, copy, figure, JOB, oneEach } from './promql.js';
+import { byRecency, copy, JOB, oneEach, optionalFigure } from './promql.js';
 import { riskAlert } from './risk-alert.js';
-import { duration, either, THE_JOB } from './wording.js';
+import { adviceOr, duration, either, THE_JOB } from './wording.js';
 
+const [STILL, PACE] = ['slurm_job_progress_stalled_seconds', 'slurm_job_progress_interval_seconds'];
 const WAITING = 'slurm_job_state{state=~"pending|requeue_hold|resv_del_hold"}';
 
 const CORRECT_OR_CANCEL = `${either(
@@ -27,11 +28,25 @@ export const STUCK_ALERTS: readonly Alert[] = [
     risk: 'stalled',
     // Routes may rely on this alert being a warning, and would mail the owner of a job whose pace is merely unknown.
     warningsOnly: true,
-    when: ['round(slurm_job_progress_stalled_seconds)'],
-    adding: [figure('usual', 'ceil(slurm_job_progress_interval_seconds)')],
+    when: [`round((${STILL} and ${PACE}) or slurm_job_output_idle_seconds or ${STILL})`],
+    adding: [optionalFigure('usual', `ceil(${PACE})`)],
     transient: ['usual'],
     summary: 'A job has stopped advancing.',
-    description: `${THE_JOB} has not advanced for ${duration('$value')}; it usually does every ${duration('$labels.usual')}. Look at its log, and if it hangs: scancel {{ $labels.job_id }}`,
+    description: `${THE_JOB} ${either(
+      '$labels.usual',
+      `has not advanced for ${duration('$value')}; it usually does every ${duration('$labels.usual')}`,
+      // Without a pace, only a silent hang is a warning.
+      `has been silent for ${duration('$value')}, and uses no CPU`,
+    )}. Look at its log, and if it hangs: scancel {{ $labels.job_id }}`,
+  }),
+  riskAlert({
+    name: 'SlurmJobGpusIdle',
+    risk: 'idle',
+    // Idle CPUs are only informational.
+    warningsOnly: true,
+    when: ['slurm_job_gpus'],
+    summary: 'A job holds GPUs that it does not use.',
+    description: `${THE_JOB} holds {{ $value }} GPU{{ if gt $value 1.0 }}s{{ end }} that it has stopped using, or never used. Look at its log, and unless that is meant: scancel {{ $labels.job_id }}`,
   }),
   riskAlert({
     name: 'SlurmJobNeverRunnable',
@@ -42,6 +57,6 @@ export const STUCK_ALERTS: readonly Alert[] = [
     // With the exporter's hold, this leaves a quarter of an hour to correct the job.
     for: '10m',
     summary: 'A pending job cannot start as it is.',
-    description: `${THE_JOB} has waited ${duration('$value')} and cannot start: {{ $labels.reason }}. ${NEVER_RUNNABLE_ADVICE}`,
+    description: `${THE_JOB} has waited ${duration('$value')} and cannot start: {{ $labels.reason }}. ${adviceOr(NEVER_RUNNABLE_ADVICE)}`,
   }),
 ];

@@ -1,9 +1,8 @@
 import { NEAR_LIMIT } from '../../src/model/verdict.js';
 import type { Alert } from './alert.js';
-import { jobAlert } from './job-alert.js';
-import { block, copy, figure, JOB, lines, optionalFigure } from './promql.js';
-import { firing, fromBeforeRestart, HOLD_SECONDS, type RiskAlert, riskAlert } from './risk-alert.js';
-import { duration, either, THE_JOB } from './wording.js';
+import { block, figure, JOB, lines, optionalFigure, optionalLabels } from './promql.js';
+import { causedBy, firing, fromBeforeRestart, HOLD_SECONDS, type RiskAlert, riskAlert } from './risk-alert.js';
+import { adviceOr, duration, either, moment, percent, THE_JOB } from './wording.js';
 
 /** How far back to look for an ETA, or for the word that a job is resumable, that the exporter no longer shows. */
 const LOOK_BACK_SECONDS = 3600;
@@ -12,21 +11,36 @@ const USUAL_EXCESS = 60;
 export const RUNNING_STATES = ['running', 'signaling', 'resizing'] as const;
 
 const PROJECTED = 'SlurmJobProjectedToExceedTimeLimit';
+const LIKELY = 'SlurmJobLikelyToTimeOut';
+const BY_OTHER_RUNS = causedBy('time', 'history|siblings');
+const BY_ETA = causedBy('time', 'overrun');
 const LEFT = 'slurm_job_time_limit_seconds - slurm_job_elapsed_seconds';
-const ROUTINE = 'It is resumable, so this is routine.';
-const IS_RESUMABLE = 'eq $labels.resumable "true"';
+export const ROUTINE = 'It is resumable, so this is routine.';
+const LIMIT = `its limit of ${duration('$labels.time_limit')}`;
+const ENDS = `ends on ${moment('$labels.kill')}`;
 
-const lastSeen = (selector: string): string => `last_over_time(${selector}[${LOOK_BACK_SECONDS}s])`;
+export const lastSeen = (selector: string): string => `last_over_time(${selector}[${LOOK_BACK_SECONDS}s])`;
 
 interface TimeAlert extends Omit<RiskAlert, 'risk'> {
+  /** For when the exporter gives none. */
   readonly advice: string;
 }
 
-function timeAlert({ advice, ...alert }: TimeAlert): Alert {
+function timeAlert({ advice, adding = [], transient = [], ...alert }: TimeAlert): Alert {
+  const unlessRoutine = either('$labels.stalled', 'It has stalled, so more time would not help.', adviceOr(advice));
   return riskAlert({
     ...alert,
     risk: 'time',
-    description: `${alert.description} ${either('eq $labels.severity "info"', ROUTINE, advice)}`,
+    adding: [
+      // The limit is part of the alert, so that falling short of a raised limit is a new alert, with its own mail.
+      figure('time_limit', 'slurm_job_time_limit_seconds'),
+      // A mail is read later than it is written, so it gives a time and no countdown.
+      optionalFigure('kill', `slurm_job_kill_timestamp_seconds or round(time() + ${LEFT})`),
+      optionalFigure('stalled', 'slurm_job_risk{risk="stalled", severity="warning"}'),
+      ...adding,
+    ],
+    transient: ['kill', 'stalled', ...transient],
+    description: `${alert.description} ${either('eq $labels.severity "info"', ROUTINE, unlessRoutine)}`,
   });
 }
 
@@ -41,10 +55,11 @@ const AWAITING_NEW_ETA = lines(
 export const TIME_ALERTS: readonly Alert[] = [
   timeAlert({
     name: PROJECTED,
+    only: [`unless on (${JOB}) ${BY_OTHER_RUNS}`],
     // Once it fires, it lasts as long as the risk, also while the ETA hovers round the limit.
     when: [
       `${LEFT} > 0`,
-      `and on (${JOB}) ${block(`${lastSeen('slurm_job_projected_overrun_seconds')} > 0`, `or ${firing(PROJECTED)}`)}`,
+      `and on (${JOB}) ${block(`${lastSeen('slurm_job_projected_overrun_seconds')} > 0`, `or ${BY_ETA}`, `or ${firing(PROJECTED)}`)}`,
     ],
     alsoKept: AWAITING_NEW_ETA,
     adding: [optionalFigure('needs', `round(${lastSeen('slurm_job_estimated_remaining_seconds')})`)],
@@ -52,52 +67,47 @@ export const TIME_ALERTS: readonly Alert[] = [
     summary: 'A job is too slow to finish within its time limit.',
     description: `${THE_JOB} ${either(
       '$labels.needs',
-      `needs about ${duration('$labels.needs')} more,`,
+      `needs about ${duration('$labels.needs')} more, but`,
       'was too slow when it last had an ETA, and',
-    )} has ${duration('$value')} left.`,
+    )} ${LIMIT} ${ENDS}.`,
     advice: 'Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.',
   }),
   timeAlert({
+    name: LIKELY,
+    warningsOnly: true,
+    // It goes on through the last tenth of the limit, which is no news to its owner.
+    only: [`and on (${JOB}) ${block(BY_OTHER_RUNS, `or ${firing(LIKELY)}`)}`, `unless on (${JOB}) ${BY_ETA}`],
+    when: ['slurm_job_time_limit_seconds', `unless ${LEFT} <= 0`],
+    adding: [
+      optionalLabels('basis', 'slurm_job_forecast_info'),
+      optionalFigure('chance', 'slurm_job_timeout_probability'),
+    ],
+    transient: ['basis', 'chance'],
+    summary: 'Other runs say that a job needs more than its time limit.',
+    description: `${THE_JOB} is likely to run out of time{{ if $labels.chance }} (${percent('$labels.chance')}){{ end }}, going by ${either(
+      'eq $labels.basis "siblings"',
+      'the other tasks of its array',
+      either('eq $labels.basis "history"', 'its earlier runs', 'other runs'),
+    )}: ${LIMIT} ${either('$labels.kill', ENDS, 'is too short, and it has not started yet')}.`,
+    advice: 'Give it a longer --time.',
+  }),
+  timeAlert({
     name: 'SlurmJobNearTimeLimit',
+    only: [
+      `unless on (${JOB}) ${block(BY_ETA, `or ${BY_OTHER_RUNS}`, `or ${firing(PROJECTED)}`, `or ${firing(LIKELY)}`)}`,
+    ],
     when: [`${LEFT} > 0`, `and slurm_job_elapsed_seconds >= ${NEAR_LIMIT} * slurm_job_time_limit_seconds`],
-    adding: [figure('limit', 'slurm_job_time_limit_seconds')],
-    transient: ['limit'],
     summary: 'A job is close to its time limit, and is not known to finish in time.',
-    description: `${THE_JOB} has ${duration('$value')} left of its ${duration('$labels.limit')}.`,
+    description: `${THE_JOB} is in the last tenth of ${LIMIT}, which ${ENDS}.`,
     advice: 'Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.',
   }),
   timeAlert({
     name: 'SlurmJobOverTimeLimit',
     when: [`slurm_job_elapsed_seconds - slurm_job_time_limit_seconds > ${USUAL_EXCESS}`],
-    adding: [figure('limit', 'slurm_job_time_limit_seconds')],
-    transient: ['limit'],
     // The exporter's hold is long over by now: the risk began before the limit.
     for: '1m',
     summary: 'A job is running past its time limit.',
-    description: `${THE_JOB} is ${duration('$value')} past its limit of ${duration('$labels.limit')}.`,
+    description: `${THE_JOB} is past ${LIMIT}, which ended on ${moment('$labels.kill')}.`,
     advice: 'Slurm will kill it when the grace period ends, so have it save its work now.',
-  }),
-  jobAlert({
-    name: 'SlurmJobTimedOut',
-    info: 'slurm_finished_job_info',
-    when: ['slurm_finished_job_elapsed_seconds', `and on (${JOB}) slurm_finished_job_info{state="timeout"}`],
-    adding: [
-      copy(
-        'resumable',
-        JOB,
-        block(
-          `group by (${JOB}, resumable) (${lastSeen('slurm_finished_job_info{resumable="true"}')})`,
-          `or on (${JOB}) group by (${JOB}) (slurm_finished_job_info)`,
-        ),
-      ),
-    ],
-    transient: ['resumable'],
-    severity: either(IS_RESUMABLE, 'info', 'warning'),
-    summary: 'A job was killed at its time limit.',
-    description: `${THE_JOB} ran out of time after ${duration('$value')}. ${either(
-      IS_RESUMABLE,
-      ROUTINE,
-      'Resubmit it with a longer --time, or from its last checkpoint.',
-    )}`,
   }),
 ];

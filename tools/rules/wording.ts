@@ -17,3 +17,17 @@ export function percent(ratio: string): string {
 export function either(condition: string, then: string, otherwise: string): string {
   return `{{ if ${condition} }}${then}{{ else }}${otherwise}{{ end }}`;
 }
+
+/** A template knows no zone but UTC: `2026-03-01 14:05 UTC`. */
+export function moment(timestamp: string): string {
+  return `{{ ${timestamp} | humanizeTimestamp | reReplaceAll ":[0-9.]+ [+]0000" "" }}`;
+}
+
+/** The exporter's line to paste. It must end the text, since it may end in a comment. */
+const ADVICE = 'Advice: {{ $labels.advice }}';
+
+export function adviceOr(otherwise: string): string {
+  return either('$labels.advice', ADVICE, otherwise);
+}
+
+export const AND_ADVICE = `{{ if $labels.advice }} ${ADVICE}{{ end }}`;

@@ -19,6 +19,10 @@ function perMinute(counter: string): string {
   return `60 * rate(${select(counter)}[$__rate_interval])`;
 }
 
+function total(counter: string, ...labels: string[]): string {
+  return `sum by (${labels.join(', ')}) (${select(counter)})`;
+}
+
 function status(chart: Omit<Chart, 'unit'>, good: string, bad: string): ReturnType<typeof stat> {
   return stat({ ...chart, unit: units.NoUnit })
     .textMode(BigValueTextMode.ValueAndName)
@@ -128,6 +132,34 @@ export function exporterDashboard(): Dashboard {
         description: 'The load that each exporter puts on Prometheus.',
         unit: units.Short,
         series: { [WHO]: ofExporters(select('scrape_samples_scraped')) },
+      }),
+      third({
+        title: 'Notifications',
+        description: 'Messages since the exporter started. Each try that fails counts. Empty without --notify.*.',
+        unit: units.Short,
+        series: { '{{channel}} {{outcome}}': total('slurm_exporter_notifications_total', 'channel', 'outcome') },
+      }),
+      third({
+        title: 'Rescues',
+        description:
+          'Limits raised, refusals and rescued jobs that completed, since the exporter started. Empty without --rescue.mode.',
+        unit: units.Short,
+        series: {
+          'Extended ({{mode}})': total('slurm_rescue_extensions_total', 'mode'),
+          'Refused: {{reason}} ({{mode}})': total('slurm_rescue_refusals_total', 'mode', 'reason'),
+          Completed: total('slurm_rescue_completed_jobs_total'),
+        },
+      }),
+      third({
+        title: 'Time that rescues gave and saved',
+        description:
+          'Time added to limits, and the CPU and GPU time of the jobs that then completed, since the exporter started.',
+        unit: units.Seconds,
+        series: {
+          'Added ({{mode}})': total('slurm_rescue_added_seconds_total', 'mode'),
+          'CPU time saved': total('slurm_rescue_completed_cpu_seconds_total'),
+          'GPU time saved': total('slurm_rescue_completed_gpu_seconds_total'),
+        },
       }),
       graph({
         title: 'Memory',

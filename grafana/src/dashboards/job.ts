@@ -4,8 +4,10 @@ import * as units from '@grafana/grafana-foundation-sdk/units';
 import { dashboard } from '../dashboard.js';
 import { graph, stat } from '../panels/charts.js';
 import { fixedColour, inWords, riskWords } from '../panels/common.js';
+import { adviceColumn, forecastColumns } from '../panels/forecast-columns.js';
 import { duration, figure, moment, table, text } from '../panels/table.js';
 import { remainingTime } from '../queries/eta.js';
+import { advice } from '../queries/forecast.js';
 import { among, except, firstOf, lastSeen, newest, selecting } from '../queries/promql.js';
 import { pastLimit, riskScore } from '../queries/risk.js';
 
@@ -77,6 +79,19 @@ export function jobDashboard(): Dashboard {
         height: 4,
         columns: SUMMARY,
       }),
+      table({
+        title: 'Forecast and advice',
+        description:
+          'Left, low and Left, high bound an 80% range. For a job that was killed, the advice is for next time.',
+        height: 4,
+        columns: [
+          text('Job', identity, 'job_id'),
+          ...forecastColumns(select, info),
+          moment('Limit ends', select('slurm_job_kill_timestamp_seconds')),
+          duration('Needed', onceGone('slurm_finished_job_needed_seconds')),
+          adviceColumn(firstOf(advice(select), except(lastSeen(select('slurm_finished_job_advice_info')), info))),
+        ],
+      }),
       stat({
         title: 'Progress',
         description: "The job's completed fraction. Once it has ended, the last that was read.",
@@ -105,9 +120,13 @@ export function jobDashboard(): Dashboard {
       }).overrideByQuery('A', RED),
       stat({
         title: 'Risk',
-        description: "The exporter's verdict: warnings in red, and risks that are only informational in blue.",
+        description:
+          "The exporter's verdict: warnings in red, and risks that are only informational in blue. Unknown for a job with no risk and no forecast.",
         unit: units.NoUnit,
-        series: { Risk: firstOf(riskScore(select, 'warning'), `0 * ${newest(info)}`), Note: riskScore(select, 'info') },
+        series: {
+          Risk: firstOf(riskScore(select, 'warning'), `0 * ${newest(select('slurm_job_forecast_info'))}`),
+          Note: riskScore(select, 'info'),
+        },
       })
         .mappings(riskWords('warning'))
         .overrideByQuery('B', [{ id: 'mappings', value: riskWords('info') }]),
@@ -120,12 +139,14 @@ export function jobDashboard(): Dashboard {
       graph({
         title: 'Projected end against the limit',
         description:
-          'Projected is elapsed time plus the ETA; from a log, it is a lower bound. Above the limit, this attempt will not finish.',
+          'Projected is elapsed time plus the ETA; from a log, it is a lower bound. Above the limit, this attempt will not finish. The two ends bound an 80% range.',
         unit: units.Seconds,
         series: {
           'Elapsed {{cluster}}': elapsed,
           'Projected {{cluster}}': `${elapsed} + ${remaining}`,
           'Limit {{cluster}}': select('slurm_job_time_limit_seconds'),
+          'Low end {{cluster}}': `${elapsed} + ${select('slurm_job_remaining_low_seconds')}`,
+          'High end {{cluster}}': `${elapsed} + ${select('slurm_job_remaining_high_seconds')}`,
         },
       }).overrideByQuery('C', RED),
       graph({
@@ -156,6 +177,7 @@ export function jobDashboard(): Dashboard {
         series: {
           'Since the last advance {{cluster}}': select('slurm_job_progress_stalled_seconds'),
           'Usual gap {{cluster}}': select('slurm_job_progress_interval_seconds'),
+          'Since the log grew {{cluster}}': select('slurm_job_output_idle_seconds'),
         },
       }),
       graph({

@@ -4,9 +4,11 @@ import type { Severity } from '../../../src/model/verdict.js';
 import { dashboard } from '../dashboard.js';
 import { stat } from '../panels/charts.js';
 import { colours, fixedColour, inWords, riskWords } from '../panels/common.js';
+import { adviceColumn, chanceColumns, forecastColumns } from '../panels/forecast-columns.js';
 import { type Column, DETAIL_LINK } from '../panels/rows.js';
 import { COLOURED_TEXT, duration, figure, gauge, moment, sortBy, table, text } from '../panels/table.js';
 import { remainingTime } from '../queries/eta.js';
+import { advice } from '../queries/forecast.js';
 import { ACCOUNT, among, except, firstOf, newest, PARTITION, PER_JOB, selecting, USER } from '../queries/promql.js';
 import { riskScore, risks } from '../queries/risk.js';
 import { filter, queueFilter } from '../variables.js';
@@ -32,7 +34,9 @@ const requested = select('slurm_job_memory_requested_bytes');
 const state = newest(select('slurm_job_state'));
 const eta = remainingTime(select);
 
-/** 0 for a listed job, so that a count or a sort has something to go by when nothing is at risk. */
+const forecast = select('slurm_job_forecast_info');
+
+/** 0 for a listed job, so that a sort has something to go by when nothing is at risk. */
 const zero = `0 * group by ${PER_JOB} (${select('slurm_job_info')})`;
 
 function riskColumn(title: string, score: string, severity: Severity): Column {
@@ -65,6 +69,8 @@ const RUNNING_COLUMNS = columnsOf(started, [
     id: 'mappings',
     value: inWords({ log: { text: 'log: at least' } }),
   }),
+  ...forecastColumns(select, elapsed),
+  adviceColumn(advice(select)),
   gauge('Time used', `${elapsed} / (${limit} > 0)`, 'blue'),
   duration('Limit', limit),
   gauge('Memory used', `${select('slurm_job_memory_used_bytes')} / (${requested} > 0)`, 'blue'),
@@ -76,6 +82,8 @@ const RUNNING_COLUMNS = columnsOf(started, [
 
 const PENDING_COLUMNS = columnsOf(pending, [
   RISK_COLUMN,
+  ...chanceColumns(select, select('slurm_job_info')),
+  adviceColumn(advice(select)),
   text('Reason', state, 'reason', { id: 'custom.minWidth', value: 200 }),
   duration('Since submit', `time() - ${select('slurm_job_submit_timestamp_seconds')}`),
   moment('Expected start', select('slurm_job_expected_start_timestamp_seconds')),
@@ -90,6 +98,7 @@ const PENDING_COLUMNS = columnsOf(pending, [
 export function jobsDashboard(): Dashboard {
   const tasks = firstOf(among(select('slurm_job_array_pending_tasks'), pending), `0 * (${pending}) + 1`);
   const warned = `group by ${PER_JOB} (${risks(select, 'warning')})`;
+  const unforecast = except(started, forecast);
   const lastPoll = exporter('slurm_exporter_collector_last_success_timestamp_seconds', 'collector="jobs"');
   return dashboard({
     uid: 'slurm-jobs',
@@ -107,21 +116,30 @@ export function jobsDashboard(): Dashboard {
         title: 'Running',
         description: 'Jobs in the first table, suspended and completing ones included.',
         unit: units.NoUnit,
-        width: 5,
+        width: 4,
         series: { Running: `count(${started})` },
       }),
       stat({
         title: 'At risk',
-        description: 'Running and pending jobs with a warning under Risk. A job with only a note does not count.',
+        description:
+          'Running and pending jobs with a warning under Risk. A job with only a note does not count. Unknown, and not 0, while any running job has no forecast.',
         unit: units.NoUnit,
-        width: 5,
-        series: { 'At risk': `sum(${among(firstOf(warned, zero), chosen)})` },
+        width: 4,
+        series: { 'At risk': `count(${among(warned, chosen)}) or (0 * count(${chosen}) unless count(${unforecast}))` },
       }).thresholds(colours('text', 1)),
+      stat({
+        title: 'No forecast',
+        description:
+          'Running jobs with no progress, siblings or earlier runs to go by. Whether they will finish in time is unknown.',
+        unit: units.NoUnit,
+        width: 4,
+        series: { 'No forecast': `count(${unforecast}) or 0 * count(${started})` },
+      }),
       stat({
         title: 'Pending',
         description: 'Jobs in the second table. Each array task counts.',
         unit: units.NoUnit,
-        width: 5,
+        width: 4,
         series: { Pending: `sum(${tasks})` },
       }),
       stat({
@@ -136,7 +154,7 @@ export function jobsDashboard(): Dashboard {
         description:
           'Time since squeue last answered. If this is old or unknown, empty tables do not mean an empty queue.',
         unit: units.Seconds,
-        width: 5,
+        width: 4,
         series: { Age: `max(time() - ${lastPoll})` },
       }).thresholds(colours('text', 300)),
       table({
@@ -144,7 +162,8 @@ export function jobsDashboard(): Dashboard {
         description:
           'Those at risk come first. Risk names the warnings, and Note the risks that are only informational. ' +
           'The ETA is the running time still needed; from a log, it is a lower bound. ' +
-          'It is red, in a column of its own, when it passes the limit and time is a warning. An empty cell is unknown.',
+          'It is red, in a column of its own, when it passes the limit and time is a warning. ' +
+          'Left, low and Left, high bound an 80% range. An empty cell is unknown.',
         height: 16,
         columns: RUNNING_COLUMNS,
       })
@@ -153,7 +172,7 @@ export function jobsDashboard(): Dashboard {
       table({
         title: 'Pending jobs',
         description:
-          'Those that cannot start come first, then the highest priority. The tasks of an array that have not started share a row.',
+          'Those at risk come first, then the highest priority. The tasks of an array that have not started share a row.',
         height: 10,
         columns: PENDING_COLUMNS,
       })

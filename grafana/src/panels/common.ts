@@ -12,7 +12,9 @@ import type { Severity } from '../../../src/model/verdict.js';
 import { RISK_SCORES } from '../queries/risk.js';
 import { DATASOURCE } from '../variables.js';
 
-export const UNKNOWN = '–';
+export const UNKNOWN = 'unknown';
+/** No risk was found, which is no promise that there is none. */
+const NO_RISK = '–';
 
 export interface Heading {
   readonly title: string;
@@ -50,7 +52,7 @@ export function riskWords(severity: Severity): ValueMapping[] {
   const words = (score: number): ValueMappingResult => {
     const names = risks.filter(([, each]) => score & each).map(([name]) => name.replace('_', ' '));
     return score === 0
-      ? { text: UNKNOWN, color: 'text' }
+      ? { text: NO_RISK, color: 'text' }
       : { text: names.join(', '), color: SEVERITY_COLOURS[severity] };
   };
   return inWords(Object.fromEntries(Array.from({ length: 2 ** risks.length }, (_, score) => [score, words(score)])));

@@ -5,7 +5,7 @@ import { among, JOB_LABELS, PER_JOB, type Select } from './promql.js';
 
 /** A job's score is the sum over its risks, so that one number both sorts the table and names them. */
 export const RISK_SCORES = { time: 16, memory: 8, stalled: 4, idle: 2, never_runnable: 1 } as const satisfies Record<
-  RiskKind | 'idle',
+  RiskKind,
   number
 >;
 

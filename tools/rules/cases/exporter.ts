@@ -45,7 +45,25 @@ const HANGING = ofExporter(
 /** Its alert would fire if the last job list were taken for current. */
 const JUST_OVER_ITS_LIMIT = [...running({ age: 10 * HOUR + 90 }), risk('time')];
 
+const tries = (outcome: string, values: Values, channel = 'mail'): Series =>
+  exporter('notifications_total', values, { channel, outcome });
+const FAILING_MAIL = tries('failed', (minute) => minute);
+
 export const EXPORTER_CASES: Cases = {
+  SlurmExporterNotificationsFailing: [
+    fires(
+      'fires for the channel that fails',
+      [FAILING_MAIL, tries('sent', 0), tries('sent', (minute) => minute, 'webhook')],
+      13,
+      ofExporter(
+        'warning',
+        'keeps failing to send by mail, so owners are not told about their jobs. Its log gives the cause, as does: slurm-progress-exporter check --notify',
+        { channel: 'mail' },
+      ),
+    ),
+    quiet('once a message has got through', [FAILING_MAIL, tries('sent', switchAt(6, undefined, 1))]),
+    quiet('after one failed try', [tries('failed', switchAt(5, 0, 1))]),
+  ],
   SlurmExporterDown: [
     fires('fires whatever the scrape job is called', DIES, 8, DOWN),
     {

@@ -1,7 +1,9 @@
 import { type Cases, fires, ofJob, quiet } from './case.js';
 import {
+  death,
   exporter,
   finished,
+  found,
   GIB,
   HOUR,
   job,
@@ -11,6 +13,7 @@ import {
   riskFrom,
   running,
   type Series,
+  waiting,
   withGap,
 } from './series.js';
 
@@ -88,7 +91,53 @@ export const MEMORY_CASES: Cases = {
     },
     quiet('for a reading that is no risk', [...running(), ...using({ used: 95 })]),
   ],
+  SlurmJobMemoryGrowing: [
+    {
+      ...fires(
+        'is the only alert of a job at 72%',
+        [
+          ...running(),
+          ...using({ used: 72 }),
+          job('memory_exhaustion_seconds', 25 * MINUTE),
+          ...found('memory', 'growing', '--mem=150G'),
+        ],
+        0,
+        ofJob(
+          'warning',
+          'is at 72% of the 100 GiB that it may use on a node, and grows steadily. It will be full on about 1970-01-01 00:25 UTC. Have it save a checkpoint, and look for a leak. Advice: --mem=150G',
+        ),
+      ),
+      alone: true,
+    },
+    quiet('for a job that is full', [...running(), ...using({ used: 95 }), ...found('memory', 'full')]),
+  ],
+  SlurmJobMemoryUnderRequested: [
+    {
+      ...fires(
+        'fires for a pending job',
+        [
+          ...waiting(),
+          job('nodes', 2),
+          job('memory_requested_bytes', 8 * GIB),
+          ...found('memory', 'history', 'scontrol update JobId=7 MinMemoryNode=9216'),
+        ],
+        0,
+        ofJob(
+          'warning',
+          'has not started yet, and its earlier runs needed more than the 4 GiB a node that it asks for. Advice: scontrol update JobId=7 MinMemoryNode=9216',
+        ),
+      ),
+      alone: true,
+    },
+    quiet('for a running job', [...running(), ...using({ used: 72 }), ...found('memory', 'growing')]),
+  ],
   SlurmJobOutOfMemory: [
+    fires(
+      "gives the exporter's advice",
+      [...finished({ state: 'out_of_memory' }, { out_of_memory: 1 }), death('memory', '--mem=6G')],
+      0,
+      ofJob('warning', `ran out of memory. ${AFTER_KILL} Advice: --mem=6G`),
+    ),
     fires(
       'fires for a step of a completed job',
       finished(COMPLETED, { out_of_memory: 1, memory_requested_bytes: GIB / 2 }),

@@ -47,6 +47,16 @@ export function risk(name: RiskKind, values: Values = 1, severity = 'warning'): 
   return job('risk', values, { risk: name, severity });
 }
 
+/** A warning as the exporter serves it, with its cause and advice. */
+export function found(name: RiskKind, cause: string, advice?: string, values: Values = 1): Series[] {
+  const advised = advice ? [job('advice_info', values, { risk: name, advice })] : [];
+  return [risk(name, values), job('risk_cause_info', values, { risk: name, cause }), ...advised];
+}
+
+export function waiting(): Series[] {
+  return [info(), job('state', 1, { state: 'pending', reason: 'Priority' })];
+}
+
 /** The exporter raises the risk at this minute. */
 export function riskFrom(minute: number, name: RiskKind, severity?: string): Series {
   return risk(name, switchAt(minute, undefined, 1), severity);
@@ -84,6 +94,11 @@ export function finished(labels: Labels, figures: Readonly<Record<string, number
     { metric: 'slurm_finished_job_info', labels: { ...JOB, ...CARRIED, resumable: 'false', ...labels }, values: 1 },
     ...Object.entries(figures).map(([name, values]) => ({ metric: `slurm_finished_job_${name}`, labels: JOB, values })),
   ];
+}
+
+export function death(name: RiskKind, advice: string, severity = 'warning'): Series {
+  const labels = { ...JOB, risk: name, severity, ...(advice && { advice }) };
+  return { metric: 'slurm_finished_job_advice_info', labels, values: 1 };
 }
 
 /** The exporter stops at this minute, and is back two minutes later. */

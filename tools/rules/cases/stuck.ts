@@ -1,5 +1,6 @@
 import { type Cases, fires, ofJob, quiet } from './case.js';
 import {
+  found,
   HOUR,
   info,
   job,
@@ -38,8 +39,32 @@ export const STUCK_CASES: Cases = {
       series: restartedAt(10, [...running(), ...still(HOUR, MINUTE), risk('stalled', withGap(10, 17))]),
       raised: 1,
     },
+    {
+      ...fires(
+        'fires for a silent hang, which has no pace',
+        [...running(), job('output_idle_seconds', 40 * MINUTE), ...found('stalled', 'hung', 'scancel 7')],
+        0,
+        ofJob('warning', 'has been silent for 40m, and uses no CPU. Look at its log, and if it hangs: scancel 7'),
+      ),
+      alone: true,
+    },
     quiet('for a pause that is no risk', [...running(), ...still(HOUR, MINUTE)]),
     quiet('for an informational stall', [...running(), ...still(2 * HOUR, undefined), risk('stalled', 1, 'info')]),
+  ],
+  SlurmJobGpusIdle: [
+    {
+      ...fires(
+        'fires as soon as the risk is raised',
+        [...running(), job('gpus', 2), riskFrom(3, 'idle')],
+        3,
+        ofJob(
+          'warning',
+          'holds 2 GPUs that it has stopped using, or never used. Look at its log, and unless that is meant: scancel 7',
+        ),
+      ),
+      alone: true,
+    },
+    quiet('for idle CPUs', [...running(), job('gpus', 0), risk('idle', 1, 'info')]),
   ],
   SlurmJobNeverRunnable: [
     fires(

@@ -1,9 +1,12 @@
 import { type Cases, type Expected, fires, ofJob, quiet } from './case.js';
 import {
   collector,
+  death,
   finished,
+  found,
   HOUR,
   info,
+  job,
   type Labels,
   MINUTE,
   type Run,
@@ -16,6 +19,7 @@ import {
   type Series,
   switchAt,
   type Values,
+  waiting,
   withGap,
 } from './series.js';
 
@@ -25,8 +29,12 @@ const RESUMABLE = [info(1, { resumable: 'true' })];
 const SLOW = { age: 50 * MINUTE, limit: 2 * HOUR, remaining: 190 * MINUTE } as const;
 const SLOW_ADVICE =
   'Ask an administrator to raise its limit, have it save a checkpoint, or resubmit it with a longer --time.';
-const tooSlow = (left: string, labels?: Labels): Expected =>
-  ofJob('warning', `needs about 3h 10m more, has ${left} left. ${SLOW_ADVICE}`, labels);
+const [TWO_HOURS, THREE_HOURS, TEN_HOURS] = [{ time_limit: '7200' }, { time_limit: '10800' }, { time_limit: '36000' }];
+const TOO_SLOW = 'needs about 3h 10m more, but its limit of 2h ends on 1970-01-01 01:10 UTC.';
+const tooSlow = (labels?: Labels): Expected =>
+  ofJob('warning', `${TOO_SLOW} ${SLOW_ADVICE}`, { ...TWO_HOURS, ...labels });
+const UPDATE = 'scontrol update JobId=7 TimeLimit=05:00:00';
+const ENDS_LATER = 'its limit of 3h ends on 1970-01-01 02:10 UTC.';
 const slow = (run: Run = {}, raised: Values = switchAt(5, undefined, 1)): Series[] => [
   ...running({ ...SLOW, ...run }),
   risk('time', raised),
@@ -36,16 +44,18 @@ const hovering = (minute: number): number => 9 * HOUR - minute * MINUTE + (minut
 const LATE = { age: 9 * HOUR - 5 * MINUTE } as const;
 const NEAR_ADVICE =
   'Unless it is about to finish, have it save a checkpoint or ask an administrator to raise its limit.';
-const NEAR = ofJob('warning', `has 59m left of its 10h. ${NEAR_ADVICE}`);
+const LAST_TENTH = 'is in the last tenth of its limit of 10h, which ends on 1970-01-01';
+const NEAR = ofJob('warning', `${LAST_TENTH} 01:05 UTC. ${NEAR_ADVICE}`, TEN_HOURS);
+const PAST = 'is past its limit of 10h, which ended on 1970-01-01 00:00 UTC.';
 
 export const TIME_CASES: Cases = {
   SlurmJobProjectedToExceedTimeLimit: [
-    { ...fires('fires as soon as the risk is raised', slow(), 5, tooSlow('1h 5m')), alone: true },
+    { ...fires('fires as soon as the risk is raised', slow(), 5, tooSlow()), alone: true },
     fires(
       'is informational for a resumable job',
       [...running({ ...SLOW, infos: RESUMABLE }), riskFrom(5, 'time', 'info')],
       5,
-      ofJob('info', `needs about 3h 10m more, has 1h 5m left. ${ROUTINE}`),
+      ofJob('info', `${TOO_SLOW} ${ROUTINE}`, TWO_HOURS),
     ),
     fires(
       'tells two clusters and two exporters apart',
@@ -56,21 +66,21 @@ export const TIME_CASES: Cases = {
         ...relabelled([collector('jobs', 0)], { cluster: 'b' }),
       ],
       5,
-      tooSlow('1h 5m'),
-      tooSlow('1h 5m', { instance: 'spare:10341' }),
+      tooSlow(),
+      tooSlow({ instance: 'spare:10341' }),
     ),
     {
       title: 'stays the same alert when the job is renamed and moved, with both info series live',
       series: slow({
         infos: [info(switchAt(12, 1)), info(switchAt(10, undefined, 1), { name: 'new', nodelist: 'node2' })],
       }),
-      at: { 11: [tooSlow('59m')], 25: [tooSlow('45m')] },
+      at: { 11: [tooSlow()], 25: [tooSlow()] },
       raised: 1,
     },
     {
       title: 'becomes a warning when its risk does',
       series: [...slow(), risk('time', switchAt(5, 1), 'info')],
-      at: { 15: [tooSlow('55m')] },
+      at: { 15: [tooSlow()] },
       raised: 2,
     },
     {
@@ -79,8 +89,8 @@ export const TIME_CASES: Cases = {
       at: {
         5: [
           {
-            ...tooSlow('1h 5m', { name: '{{ 1 }}"\n<b>' }),
-            description: tooSlow('1h 5m').description.replace('train', '{{ 1 }}\\"\\n<b>'),
+            ...tooSlow({ name: '{{ 1 }}"\n<b>' }),
+            description: tooSlow().description.replace('train', '{{ 1 }}\\"\\n<b>'),
           },
         ],
       },
@@ -89,7 +99,15 @@ export const TIME_CASES: Cases = {
     {
       title: 'fires once while the ETA hovers round the limit',
       series: [...running({ remaining: hovering }), riskFrom(5, 'time')],
-      at: { 25: [ofJob('warning', `needs about 8h 30m more, has 8h 35m left. ${SLOW_ADVICE}`)] },
+      at: {
+        25: [
+          ofJob(
+            'warning',
+            `needs about 8h 30m more, but its limit of 10h ends on 1970-01-01 09:00 UTC. ${SLOW_ADVICE}`,
+            TEN_HOURS,
+          ),
+        ],
+      },
       raised: 1,
       minutes: 100,
     },
@@ -97,8 +115,8 @@ export const TIME_CASES: Cases = {
       title: 'holds while the ETA is gone',
       series: slow({ limit: 3 * HOUR, remaining: switchAt(8, SLOW.remaining) }),
       at: {
-        25: [tooSlow('1h 45m')],
-        80: [ofJob('warning', `was too slow when it last had an ETA, and has 50m left. ${SLOW_ADVICE}`)],
+        25: [ofJob('warning', `needs about 3h 10m more, but ${ENDS_LATER} ${SLOW_ADVICE}`, THREE_HOURS)],
+        80: [ofJob('warning', `was too slow when it last had an ETA, and ${ENDS_LATER} ${SLOW_ADVICE}`, THREE_HOURS)],
       },
       raised: 1,
       minutes: 80,
@@ -106,13 +124,13 @@ export const TIME_CASES: Cases = {
     {
       title: 'holds over a restart that keeps the ETA',
       series: restartedAt(10, slow({}, withGap(10, 17))),
-      at: { 16: [tooSlow('54m')] },
+      at: { 16: [tooSlow()] },
       raised: 1,
     },
     {
       title: 'holds over a restart after which the ETA takes long to return',
       series: restartedAt(10, slow({ remaining: withGap(10, 35, SLOW.remaining) }, withGap(10, 40))),
-      at: { 30: [tooSlow('40m')] },
+      at: { 30: [tooSlow()] },
       raised: 1,
       minutes: 45,
     },
@@ -137,7 +155,7 @@ export const TIME_CASES: Cases = {
     {
       title: 'holds over failed scrapes, each time',
       series: retimed(slow(), (minute) => (minute % 10 >= 7 ? undefined : minute)),
-      at: { 20: [tooSlow('50m')] },
+      at: { 20: [tooSlow()] },
       raised: 1,
     },
     {
@@ -152,6 +170,18 @@ export const TIME_CASES: Cases = {
       at: { 15: [] },
       raised: 1,
     },
+    fires(
+      "gives the exporter's advice and its time of the kill",
+      [...running(SLOW), ...found('time', 'overrun', UPDATE), job('kill_timestamp_seconds', 71 * MINUTE + 5)],
+      0,
+      ofJob('warning', `${TOO_SLOW.replace('01:10', '01:11')} Advice: ${UPDATE}`, TWO_HOURS),
+    ),
+    {
+      title: 'is a new alert when a raised limit is still too short',
+      series: slow({ limit: switchAt(10, 2 * HOUR, 3 * HOUR) }),
+      at: { 20: [ofJob('warning', `needs about 3h 10m more, but ${ENDS_LATER} ${SLOW_ADVICE}`, THREE_HOURS)] },
+      raised: 2,
+    },
     quiet('for an ETA past the limit that is no risk', running(SLOW)),
     quiet('for another risk', [...running(SLOW), risk('memory')]),
     quiet('for a job that is only near its limit', [
@@ -159,24 +189,81 @@ export const TIME_CASES: Cases = {
       riskFrom(6, 'time'),
     ]),
   ],
+  SlurmJobLikelyToTimeOut: [
+    {
+      title: 'is the only alert of a running job, also in the last tenth of its limit',
+      series: [
+        ...running(LATE),
+        risk('time'),
+        job('risk_cause_info', switchAt(5, 1), { risk: 'time', cause: 'history' }),
+        job('risk_cause_info', switchAt(5, undefined, 1), { risk: 'time', cause: 'near_limit' }),
+        job('forecast_info', 1, { basis: 'history' }),
+        job('timeout_probability', 0.92),
+      ],
+      at: {
+        20: [
+          ofJob(
+            'warning',
+            'is likely to run out of time (92%), going by its earlier runs: its limit of 10h ends on 1970-01-01 01:05 UTC. Give it a longer --time.',
+            TEN_HOURS,
+          ),
+        ],
+      },
+      raised: 1,
+      alone: true,
+    },
+    {
+      ...fires(
+        'fires for pending tasks',
+        [
+          ...waiting(),
+          job('time_limit_seconds', 2 * HOUR),
+          job('forecast_info', 1, { basis: 'siblings' }),
+          ...found('time', 'siblings', UPDATE),
+        ],
+        0,
+        ofJob(
+          'warning',
+          `is likely to run out of time, going by the other tasks of its array: its limit of 2h is too short, and it has not started yet. Advice: ${UPDATE}`,
+          TWO_HOURS,
+        ),
+      ),
+      alone: true,
+    },
+    {
+      title: 'holds over a restart',
+      series: restartedAt(10, [...running(), ...found('time', 'history', UPDATE, withGap(10, 17))]),
+      raised: 1,
+    },
+    quiet('for a time-out that is only more likely than not', [
+      ...running(),
+      risk('time', 1, 'info'),
+      job('risk_cause_info', 1, { risk: 'time', cause: 'history' }),
+    ]),
+    quiet('for a job with an ETA', [...running(SLOW), ...found('time', 'overrun')]),
+  ],
   SlurmJobNearTimeLimit: [
     { ...fires('fires as soon as the risk is raised', [...running(LATE), riskFrom(6, 'time')], 6, NEAR), alone: true },
+    quiet('at 90% for a job that was already too slow', [
+      ...running({ ...LATE, remaining: 2 * HOUR }),
+      ...found('time', 'overrun'),
+    ]),
     fires(
-      'fires at 90% for a job that was already too slow',
-      [...running({ age: LATE.age - MINUTE, remaining: 2 * HOUR }), risk('time')],
+      'tells a job that hangs nothing about its limit',
+      [...running(LATE), riskFrom(6, 'time'), risk('stalled')],
       6,
-      ofJob('warning', `has 1h left of its 10h. ${NEAR_ADVICE}`),
+      ofJob('warning', `${LAST_TENTH} 01:05 UTC. It has stalled, so more time would not help.`, TEN_HOURS),
     ),
     fires(
       'is informational for a resumable job',
       [...running({ ...LATE, infos: RESUMABLE }), riskFrom(6, 'time', 'info')],
       6,
-      ofJob('info', `has 59m left of its 10h. ${ROUTINE}`),
+      ofJob('info', `${LAST_TENTH} 01:05 UTC. ${ROUTINE}`, TEN_HOURS),
     ),
     {
       title: 'keeps its severity over a restart',
       series: restartedAt(10, [...running({ age: 9 * HOUR }), risk('time', withGap(10, 17), 'info')]),
-      at: { 16: [ofJob('info', `has 44m left of its 10h. ${ROUTINE}`)] },
+      at: { 16: [ofJob('info', `${LAST_TENTH} 01:00 UTC. ${ROUTINE}`, TEN_HOURS)] },
       raised: 1,
     },
     quiet('at 90% without a risk', running(LATE)),
@@ -189,7 +276,8 @@ export const TIME_CASES: Cases = {
         3,
         ofJob(
           'warning',
-          'is 3m past its limit of 10h. Slurm will kill it when the grace period ends, so have it save its work now.',
+          `${PAST} Slurm will kill it when the grace period ends, so have it save its work now.`,
+          TEN_HOURS,
         ),
       ),
       alone: true,
@@ -198,7 +286,7 @@ export const TIME_CASES: Cases = {
       'is informational for a resumable job',
       [...running({ age: 10 * HOUR, infos: RESUMABLE }), risk('time', 1, 'info')],
       3,
-      ofJob('info', `is 3m past its limit of 10h. ${ROUTINE}`),
+      ofJob('info', `${PAST} ${ROUTINE}`, TEN_HOURS),
     ),
     quiet(
       'within the minute that any job can exceed',
@@ -218,6 +306,33 @@ export const TIME_CASES: Cases = {
       finished({ state: 'timeout', resumable: 'true' }, { elapsed_seconds: HOUR }),
       0,
       ofJob('info', `ran out of time after 1h. ${ROUTINE}`),
+    ),
+    fires(
+      "gives what the job needed, and the exporter's advice",
+      [
+        ...finished(
+          { state: 'timeout' },
+          { elapsed_seconds: 10 * MINUTE, needed_seconds: 21 * MINUTE, end_timestamp_seconds: 90 },
+        ),
+        death('time', '--time=00:30:00'),
+      ],
+      0,
+      ofJob(
+        'warning',
+        'ran out of time after 10m, on 1970-01-01 00:01 UTC. It needed about 21m. Advice: --time=00:30:00',
+      ),
+    ),
+    fires(
+      'advises no longer limit for a job that hung',
+      [...finished({ state: 'timeout' }, { elapsed_seconds: HOUR }), death('time', '')],
+      0,
+      ofJob('warning', 'ran out of time after 1h. It had stalled, so more time would not have helped.'),
+    ),
+    fires(
+      'is informational for a job whose runs always time out',
+      [...finished({ state: 'timeout' }, { elapsed_seconds: HOUR }), death('time', '', 'info')],
+      0,
+      ofJob('info', 'ran out of time after 1h. That is routine for it.'),
     ),
     quiet('for a cancelled job', finished({ state: 'cancelled' }, { elapsed_seconds: HOUR })),
   ],
