@@ -25,7 +25,7 @@ test('an array of 5,000 tasks, seen by two exporters, makes one short mail in pl
   const name = '<a href="x">x</a>\nBcc: user2@example.org';
   const task = (index) => ({
     labels: {
-      alertname: 'SlurmJobTimedOut',
+      alertname: 'SlurmJobLikelyToTimeOut',
       severity: 'warning',
       cluster: 'a',
       instance: `login${index % 2}:10341`,
@@ -35,7 +35,7 @@ test('an array of 5,000 tasks, seen by two exporters, makes one short mail in pl
       name,
     },
     annotations: {
-      summary: 'Timed out.',
+      summary: 'Too slow.',
       description: `Job 7_${index} (${JSON.stringify(name)})`,
       runbook_url: 'docs/alerts.md',
     },
@@ -53,7 +53,7 @@ test('an array of 5,000 tasks, seen by two exporters, makes one short mail in pl
     60,
   );
   const { headers, body } = mails.find(({ to }) => to[0] === 'user1@example.org');
-  expect(headers).toContain('Subject: Slurm job 7 on a: Timed out.');
+  expect(headers).toContain('Subject: Slurm job 7 on a: Too slow.');
   expect(headers).not.toMatch(/href|user2/);
   expect(body.match(/^Content-Type: [\w/]+/gm)).toEqual(['Content-Type: text/plain']);
   expect(body.match(/^Job 7_\d+ \("<a href/gm)).toHaveLength(10);

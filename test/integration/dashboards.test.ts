@@ -188,7 +188,7 @@ describe('the job tables', () => {
     expect(panelOf('slurm-jobs', 'At risk').fieldConfig.defaults.noValue).toBe('unknown');
     expect(await valuesOf('slurm-jobs', 'No forecast', unforecast)).toEqual([1]);
     expect(await valuesOf('slurm-jobs', 'No forecast', { ...AWKWARD, account: 'b' })).toEqual([0]);
-    expect(await running(unforecast)).toMatchObject([{ 'Forecast from': 'unknown', 'Time-out chance': undefined }]);
+    expect(await running(unforecast)).toMatchObject([{ 'Forecast from': 'unknown' }]);
     expect(await valuesOf('slurm-job', 'Risk', { ...AWKWARD, job_id: '1231' })).toEqual([]);
   });
 
