@@ -49,6 +49,8 @@ test('the rules use only metrics and labels that exist', () => {
       expect(labelsOf.get(metric), metric).toEqual(expect.arrayContaining(captures(matchers, /(\w+)[=!]/g)));
       known.push(...labelsOf.get(metric));
     }
+    // A job's alerts carry the labels of its info series.
+    if (expr.includes('(ALERTS{alertname=~')) known.push(...labelsOf.get('slurm_job_info'));
     const joined = captures(expr, /\b(?:on|by|group_left) \(([^)]+)\)/g).flatMap((list) => list.split(', '));
     const shown = captures(JSON.stringify({ labels, annotations }), /\$labels\.(\w+)/g);
     expect(known, alert ?? record).toEqual(expect.arrayContaining([...joined, ...shown]));
