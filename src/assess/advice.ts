@@ -9,7 +9,7 @@ export const [MARGIN, MARGIN_AFTER_KILL] = [1.2, 1.5];
 const SIGNAL = '--signal=B:USR1@300';
 
 /** With an array's own number, scontrol would also try its running tasks, and fail for them. */
-function update({ id, pendingTasks }: Job, change: string): string {
+export function update({ id, pendingTasks }: Job, change: string): string {
   return `scontrol update JobId=${pendingTasks?.expression ? `'${id}_[${pendingTasks.expression}]'` : id} ${change}`;
 }
 

@@ -8,6 +8,7 @@ import { type Evidence, evidenceOf } from './evidence.js';
 import { expectationOf } from './expectation.js';
 import { OtherRuns } from './other-runs.js';
 import { type Outlook, outlookOf, timeLeft } from './outlook.js';
+import { obstacleOf } from './pending/obstacle.js';
 import type { Situation } from './situation.js';
 import { NOTHING_FOUND, type Verdict, verdictOn } from './verdict.js';
 
@@ -67,6 +68,7 @@ function draftOf(job: Job, snapshot: Snapshot, now: number, last: AssessedJob | 
     outlook,
     activity: activityOf(evidence, last?.activity, now),
     exhaustion: exhaustionOf(evidence, outlook, now),
+    obstacle: obstacleOf(job, snapshot),
     past: undefined,
     expectation: undefined,
     risks: NOTHING_FOUND.risks,

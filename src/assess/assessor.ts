@@ -6,8 +6,10 @@ import { type EndedJob, endedJob } from './ending.js';
 import { LastKnownStore } from './last-known.js';
 import { type Selection, selectJobs } from './selection.js';
 
-/** The parts of a snapshot that a verdict rests on. */
+/** The parts of a snapshot that call for a new verdict. Limits and reservations wait for the next poll of squeue, unless they are new. */
 const INPUTS = ['site', 'jobs', 'progress', 'usage', 'experiments', 'history'] as const;
+
+const SLOW_INPUTS = ['limits', 'reservations'] as const;
 
 interface Deps {
   readonly config: Pick<Config, 'risk.hold' | 'risk.idle-after' | 'jobs.max-running' | 'jobs.max-pending'>;
@@ -45,7 +47,12 @@ export class Assessor {
   /** The assessed jobs within the caps. It is the same object until one of its inputs is replaced. */
   jobsOf(snapshot: Snapshot): Promise<Selection> {
     const latest = this.#latest;
-    if (latest && INPUTS.every((part) => latest.snapshot[part] === snapshot[part])) return latest.selection;
+    if (
+      latest &&
+      INPUTS.every((part) => latest.snapshot[part] === snapshot[part]) &&
+      SLOW_INPUTS.every((part) => part in latest.snapshot === part in snapshot)
+    )
+      return latest.selection;
     const next = (): Promise<Selection> => this.#assess(snapshot);
     const selection = latest?.selection.then(next, next) ?? next();
     this.#latest = { snapshot, selection };

@@ -27,7 +27,9 @@ export function outlookOf(
   if (forecast?.remaining !== undefined) {
     const end = elapsed + forecast.remaining;
     if (progress?.isCeiling && end > timeLimit) return undefined;
-    const tightAt = end >= (1 - TIGHT) * timeLimit ? now : last?.tightAt;
+    // A first ETA includes the start-up, so an overrun that only it shows must be free to pass at once.
+    const isMeasured = progress?.timeline?.history.pace !== undefined || progress?.pace !== undefined;
+    const tightAt = isMeasured && end >= (1 - TIGHT) * timeLimit ? now : last?.tightAt;
     return { end, isLowerBound: progress?.covers === 'unsure', madeAt: now, tightAt };
   }
   // A job that outlives its predicted end has disproved the forecast.

@@ -1,3 +1,4 @@
+import type { Obstacle } from '../model/obstacle.js';
 import type { RunForecast } from '../model/past-runs.js';
 import type { Activity } from './activity.js';
 import type { Evidence } from './evidence.js';
@@ -12,5 +13,6 @@ export interface Situation extends Evidence {
   readonly exhaustion: number | undefined;
   /** What other runs say. They are not asked while the job's own progress covers it. */
   readonly past: RunForecast | undefined;
+  readonly obstacle: Obstacle | undefined;
   readonly expectation: Expectation | undefined;
 }

@@ -77,7 +77,7 @@ export async function check(config: ProgramConfig, sendsTest: boolean, stop: Abo
   const channels = await openChannels(config, currentCaller().name);
   const session = await openSession(config, stop, 'command');
   const runner = new Runner(
-    enabledCollectors(config).map((definition) => taskOf(definition, session)),
+    enabledCollectors(session.config).map((definition) => taskOf(definition, session)),
     session,
   );
   stop.addEventListener('abort', () => runner.stop());

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { currentCaller } from '../config/scope.js';
+import { withClusterCollectors } from '../collectors/index.js';
+import { currentCaller, servesAllJobs } from '../config/scope.js';
 import type { Config } from '../config/settings.js';
 import { expandHome } from '../config/values.js';
 import { isNotifying } from '../notify/settings.js';
@@ -91,9 +92,10 @@ export async function openSession(
   await siteCache.refreshIfDue(0, AbortSignal.any([stop, patience.signal])).catch(() => {});
   clearTimeout(timer);
   const state = directory ? { directory, readOnly: !isDaemon } : undefined;
+  // The simulated users are not the caller, who would see an empty queue.
+  const scoped = demo ? { ...config, all: config.all ?? true } : config;
   return {
-    // The simulated users are not the caller, who would see an empty queue.
-    config: demo ? { ...config, all: config.all ?? true } : config,
+    config: withClusterCollectors(scoped, servesAllJobs(scoped, caller, store.snapshot.site)),
     caller,
     store,
     state,

@@ -54,6 +54,12 @@ export function mayHideJobs({ users, accounts }: JobFilter, caller: Caller, site
   return !areOwn && !areCoordinated;
 }
 
+/** Whether the daemon sees every job of the cluster. */
+export function servesAllJobs(config: Config, caller: Caller, site: Site | undefined): boolean {
+  const filter = resolveScope(config, caller, site);
+  return Object.values(filter).every((names) => names.length === 0) && !mayHideJobs(filter, caller, site);
+}
+
 /** Like `describeScope`, but it does not claim jobs that PrivateData may hide. */
 export function describeVisibleScope(filter: JobFilter, caller: Caller, site: Site | undefined): string {
   if (!mayHideJobs(filter, caller, site)) return describeScope(filter);

@@ -1,10 +1,16 @@
 import type { CommandName } from '../slurm/command.js';
+import { assocMgr, sdiag, sshare } from './associations.js';
 import type { Demo } from './cluster.js';
+import { licenses, partitions, reservations, sinfo } from './nodes.js';
 import { sacct } from './sacct.js';
 import { squeue } from './squeue.js';
 import { sstat } from './sstat.js';
 
-function scontrol(demo: Demo): string[] {
+function scontrol(demo: Demo, args: readonly string[], now: number): Iterable<string> {
+  if (args.includes('partition')) return partitions();
+  if (args.includes('reservation')) return reservations(demo);
+  if (args.includes('licenses')) return licenses();
+  if (args.includes('assoc_mgr')) return assocMgr(demo, now);
   return [
     'AccountingStorageTRES   = cpu,mem,node,gres/gpu\n',
     'ClusterName             = simulated-demo\n',
@@ -22,6 +28,9 @@ export const ANSWERS: Record<CommandName, (demo: Demo, args: readonly string[], 
   sstat,
   sacct,
   scontrol,
+  sinfo,
+  sdiag,
+  sshare,
   // The simulated cluster has no PrivateData, so nothing asks who its operators are.
   sacctmgr: () => [],
 };

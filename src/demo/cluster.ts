@@ -18,6 +18,9 @@ export interface Demo {
   readonly gid: number;
   /** For benchmarks: every job reports its progress, and each user has a uid of their own, which needs root. */
   readonly isFullLoad?: boolean;
+  /** For benchmarks: the number of nodes, and of further associations. */
+  readonly nodes?: number;
+  readonly associations?: number;
 }
 
 export interface SimulatedJob<Story extends Request = Request> {

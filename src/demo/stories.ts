@@ -1,5 +1,6 @@
 const MINUTE = 60;
 const HOUR = 3600;
+const DAY = 24 * HOUR;
 const GIB = 2 ** 30;
 
 /** How a simulated job reveals its progress. */
@@ -39,6 +40,9 @@ export interface PendingStory extends Request {
   readonly waited: number;
   readonly startsIn?: number;
 }
+
+/** The limit of the simulated QOS. */
+export const CPUS_PER_USER = 512;
 
 const GPU_JOB = { memory: 64 * GIB, cpus: 8, gpus: 2, memoryShare: [0.5, 0.6], cpuShare: 0.7 } as const;
 const CPU_JOB = { memory: 16 * GIB, cpus: 4, memoryShare: [0.4, 0.55], cpuShare: 0.95 } as const;
@@ -205,4 +209,22 @@ export const PENDING_STORIES: readonly PendingStory[] = [
   },
   { ...FOLDING, reason: 'Priority', waited: 10 * MINUTE },
   { ...DOCKING, reason: 'JobArrayTaskLimit', waited: 2 * HOUR },
+  {
+    ...CPU_JOB,
+    name: 'over-quota',
+    account: 'climate',
+    limit: DAY,
+    cpus: CPUS_PER_USER,
+    nodes: 4,
+    reason: 'QOSMaxCpuPerUserLimit',
+    waited: HOUR,
+  },
+  {
+    ...CPU_JOB,
+    name: 'week-long',
+    account: 'vision',
+    limit: 7 * DAY,
+    reason: 'ReqNodeNotAvail, Reserved for maintenance',
+    waited: 5 * HOUR,
+  },
 ];

@@ -100,7 +100,9 @@ function adviceFor(search: Search | undefined): string[] {
 export function explain(job: JobRecord, search: Search | undefined): string[] {
   const notes = notesOf(job).filter((note) => !search || note !== job.progress_problem);
   const title = `Job ${job.job_id} (${nameOf(job)}) of ${job.user} is ${[job.state, ...notes].join('; ')}.`;
-  const advice = job.verdict.flatMap((risk) => (risk.advice === null ? [] : `Advice: ${risk.advice}`));
+  const advice = [...job.verdict.map((risk) => risk.advice), job.pending_advice].flatMap((line) =>
+    line === null ? [] : `Advice: ${line}`,
+  );
   if (isWaiting(job))
     return [
       title,

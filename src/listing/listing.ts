@@ -19,6 +19,9 @@ const JOB = z.looseObject({
   qos: z.string(),
   state: z.string(),
   reason: text,
+  /** Why it is pending, in words and figures, and what would let it start. */
+  pending_message: text.default(null),
+  pending_advice: text.default(null),
   nodelist: text,
   pending_tasks: number,
   priority: number,

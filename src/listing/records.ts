@@ -27,6 +27,8 @@ export function recordOf(assessed: AssessedJob): JobRecord {
     qos: job.qos,
     state: job.state,
     reason: job.reason === 'None' ? null : job.reason,
+    pending_message: assessed.obstacle?.message ?? null,
+    pending_advice: assessed.obstacle?.advice ?? null,
     nodelist: job.nodeList || null,
     pending_tasks: job.pendingTasks?.exact ? job.pendingTasks.count : null,
     priority: job.priority ?? null,

@@ -68,7 +68,7 @@ export function notesOf(job: JobRecord): string[] {
   return [
     ...job.verdict.map(({ message }) => message),
     job.pending_tasks !== null && plural(job.pending_tasks, 'task'),
-    !hasRisk(job, 'never_runnable') && job.reason,
+    !hasRisk(job, 'never_runnable') && (job.pending_message ?? job.reason),
     job.progress_problem,
   ].filter((note) => typeof note === 'string');
 }

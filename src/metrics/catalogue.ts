@@ -2,11 +2,12 @@ import { COLLECTORS } from '../collectors/index.js';
 import { type Description, describe } from '../prometheus/table.js';
 import { TELEMETRY_METRICS } from '../prometheus/telemetry.js';
 import { groupBy } from '../util/collections.js';
+import { CAPACITY_TABLES } from './capacity-table.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { ENDED_TABLES, JOB_TABLES } from './job-table.js';
 
 const byHeading = groupBy(
-  [...JOB_TABLES, ...COLLECTORS.flatMap(({ tables }) => tables), ...ENDED_TABLES],
+  [...JOB_TABLES, ...COLLECTORS.flatMap(({ tables }) => tables), ...ENDED_TABLES, ...CAPACITY_TABLES],
   ({ heading }) => heading,
 );
 

@@ -9,12 +9,18 @@ export const COLLECTOR_TABLE: Table<CollectorStatus> = {
     {
       name: 'slurm_exporter_collector_success',
       help: 'Whether the last run succeeded. A collector that is off, or that the site does not support, has no series.',
-      value: ({ state }) => Number(state === 'ok'),
+      value: ({ state }) => (state === 'unsupported' ? undefined : Number(state === 'ok')),
+    },
+    {
+      name: 'slurm_exporter_collector_unsupported_info',
+      help: 'Always 1, for a collector that the site does not support, or whose data PrivateData hides.',
+      labels: { reason: ({ detail = '' }) => detail },
+      value: ({ state }) => (state === 'unsupported' ? 1 : undefined),
     },
     {
       name: 'slurm_exporter_collector_duration_seconds',
       help: 'How long the last run took.',
-      value: ({ duration }) => duration,
+      value: ({ state, duration }) => (state === 'unsupported' ? undefined : duration),
     },
     {
       name: 'slurm_exporter_collector_last_success_timestamp_seconds',

@@ -1,6 +1,7 @@
 import type { Assessor } from '../assess/assessor.js';
 import type { Selection } from '../assess/selection.js';
 import { COLLECTORS } from '../collectors/index.js';
+import { servesAllJobs } from '../config/scope.js';
 import type { CollectorStatus } from '../model/collector-status.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { type Body, bodyOf, compress, type Section } from '../prometheus/body.js';
@@ -8,10 +9,11 @@ import { type TableOf, TableWriter } from '../prometheus/writer.js';
 import type { Deps } from '../runtime/collector.js';
 import type { Store } from '../runtime/store.js';
 import { messageOf } from '../util/errors.js';
+import { CAPACITY_TABLES } from './capacity-table.js';
 import { COLLECTOR_TABLE, EXPORTER_TABLE, OMITTED_TABLE } from './exporter-tables.js';
 import { ENDED_TABLES, JOB_TABLES } from './job-table.js';
 
-interface ExpositionContext extends Pick<Deps, 'telemetry' | 'warnings'> {
+interface ExpositionContext extends Pick<Deps, 'config' | 'caller' | 'telemetry' | 'warnings'> {
   readonly store: Store;
   readonly assessor: Assessor;
 }
@@ -51,6 +53,7 @@ export class Exposition {
   readonly #statuses: () => readonly CollectorStatus[];
   readonly #jobs = new TableGroup(JOB_TABLES);
   readonly #ended = new TableGroup(ENDED_TABLES);
+  readonly #capacity = new TableGroup(CAPACITY_TABLES);
   readonly #collected = COLLECTORS.map(({ name, tables }) => ({ name, group: new TableGroup(tables) }));
   readonly #omitted = new TableWriter(OMITTED_TABLE);
   readonly #exporter = new TableWriter(EXPORTER_TABLE);
@@ -84,7 +87,7 @@ export class Exposition {
   async #render(): Promise<void> {
     const { snapshot } = this.#context.store;
     // Taken with the snapshot, so that no success is shown before the data that it brought.
-    const statuses = this.#statuses().filter(({ state }) => state !== 'unsupported');
+    const statuses = this.#statuses();
     if (snapshot !== this.#shown) this.#snapshotSections = await this.#sectionsOf(snapshot);
     this.body = bodyOf(
       this.#snapshotSections,
@@ -97,10 +100,13 @@ export class Exposition {
   }
 
   async #sectionsOf(snapshot: Snapshot): Promise<Section[]> {
-    const { jobs, omitted } = await this.#context.assessor.jobsOf(snapshot);
+    const { jobs, all, omitted } = await this.#context.assessor.jobsOf(snapshot);
     const sections = [...(await this.#jobs.sectionsOf(jobs))];
     for (const { name, group } of this.#collected) sections.push(...(await group.sectionsOf(snapshot[name])));
     sections.push(...(await this.#ended.sectionsOf(await this.#context.assessor.endedOf(snapshot))));
+    const { config, caller } = this.#context;
+    const partitions = servesAllJobs(config, caller, snapshot.site) ? snapshot.nodes?.partitions : undefined;
+    sections.push(...(await this.#capacity.sectionsOf(all && partitions && { jobs: all, partitions })));
     return [...sections, ...(await this.#writeOmitted(omitted, snapshot))];
   }
 

@@ -1,4 +1,5 @@
 import type { FinishedJob } from './finished-job.js';
+import type { WasteTotal } from './waste.js';
 
 export interface FinishedView {
   readonly job: FinishedJob;
@@ -24,6 +25,8 @@ export interface Accounting {
   readonly jobs: readonly FinishedView[];
   readonly omitted: number;
   readonly series: readonly Series[];
+  readonly waste: readonly WasteTotal[];
+  readonly omittedWaste: number;
   /** Every attempt that has been counted since the data before this, without a cap. */
   readonly newlyEnded: readonly FinishedJob[];
   /** Unix times. `newlyEnded` leaves out what ended before `from`, and sacct has been read up to `to`. */

@@ -1,9 +1,41 @@
+// What Slurm says of the cluster. Times are in seconds, memory in bytes; undefined means that Slurm does not say.
+
+export const USES = ['allocated', 'idle', 'unavailable'] as const;
+export type Use = (typeof USES)[number];
+/** They sum to the total. */
+export type Amounts = Readonly<Record<Use, number>>;
+
+export interface Resources {
+  readonly cpus: Amounts;
+  readonly memory: Amounts;
+  /** `type` is empty where the site names none. */
+  readonly gpus: readonly (Amounts & { readonly type: string })[];
+}
+
+export interface Node extends Resources {
+  readonly name: string;
+  readonly partitions: readonly string[];
+  /** In lower case: `mixed`, with `drain`. */
+  readonly state: string;
+  readonly flags: readonly string[];
+  readonly load: number | undefined;
+  readonly freeMemory: number | undefined;
+  /** Why it is down or drained. */
+  readonly reason: { readonly text: string; readonly user: string; readonly since: number | undefined } | undefined;
+}
+
 export interface Partition {
   readonly name: string;
   /** In lower case: `up`, `down`, `drain` or `inactive`. */
   readonly state: string;
-  /** In seconds. Undefined if there is none. */
   readonly maxTime: number | undefined;
+  /** Its limits hold for the partition's jobs too. */
+  readonly qos: string | undefined;
+}
+
+export interface Nodes {
+  readonly nodes: readonly Node[];
+  readonly partitions: readonly Partition[];
 }
 
 export interface Reservation {
@@ -13,4 +45,74 @@ export interface Reservation {
   readonly endTime: number;
   /** Empty for one of licences alone. */
   readonly nodeList: string;
+  readonly nodes: number;
+  readonly cores: number | undefined;
+  readonly partition: string;
+  /** In lower case. */
+  readonly state: string;
+  readonly flags: readonly string[];
+}
+
+export interface License {
+  readonly name: string;
+  readonly total: number;
+  readonly used: number;
+  readonly free: number;
+  readonly reserved: number | undefined;
+}
+
+/** A row of sshare. `user` is empty for an account's own. */
+export interface Share {
+  readonly account: string;
+  readonly user: string;
+  readonly partition: string;
+  readonly rawShares: number | undefined;
+  readonly normalShares: number | undefined;
+  readonly rawUsage: number | undefined;
+  readonly normalUsage: number | undefined;
+  readonly effectiveUsage: number | undefined;
+  readonly fairShare: number | undefined;
+  readonly levelFairShare: number | undefined;
+}
+
+/** One limit that is set. It belongs to an association if `qos` is empty. */
+export interface Limit {
+  readonly qos: string;
+  readonly account: string;
+  readonly user: string;
+  readonly partition: string;
+  /** As sacctmgr names it: `GrpTRES`, `MaxJobsPU`. */
+  readonly name: string;
+  /** `cpu`, `mem`, `gres/gpu` and so on; else `jobs` or `time`. */
+  readonly resource: string;
+  readonly max: number;
+  /** Undefined for a limit on each job. */
+  readonly used: number | undefined;
+}
+
+export interface Limits {
+  /** By `holderKey`. */
+  readonly byHolder: ReadonlyMap<string, readonly Limit[]>;
+  /** Each account's parent. */
+  readonly parents: ReadonlyMap<string, string>;
+}
+
+export function holderKey({ qos = '', account = '', user = '', partition = '' }: Partial<Limit>): string {
+  return `${qos}\0${account}\0${user}\0${partition}`;
+}
+
+export interface RpcCount {
+  readonly name: string;
+  readonly count: number;
+  readonly seconds: number;
+}
+
+/** What sdiag says. */
+export interface Diagnostics {
+  /** The Unix time at which its daily counts began. */
+  readonly since: number;
+  /** By section and line: `main Last cycle`. */
+  readonly figures: ReadonlyMap<string, number>;
+  readonly rpcsByType: readonly RpcCount[];
+  readonly rpcsByUser: readonly RpcCount[];
 }

@@ -26,6 +26,8 @@ export interface Site {
   readonly tracksGpus: boolean;
   /** Users see only their own jobs. */
   readonly privateJobs: boolean;
+  /** All the kinds of data that are private, such as `nodes` and `usage`. */
+  readonly privateData: readonly string[];
   /** Under `privateJobs`, they also see the jobs that have their MCS label. */
   readonly sharesJobsByLabel: boolean;
   /** From sacctmgr. Absent where it makes no difference, or sacctmgr did not answer. */

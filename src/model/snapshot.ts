@@ -1,4 +1,5 @@
 import type { Accounting } from './accounting.js';
+import type { Limits, Nodes, Reservation } from './cluster.js';
 import type { Match } from './experiment.js';
 import type { AttemptKey, Job } from './job.js';
 import type { PastRuns } from './past-runs.js';
@@ -59,6 +60,9 @@ export interface SharedData {
   readonly usage?: UsageSweep;
   readonly accounting?: Accounting;
   readonly history?: PastRuns;
+  readonly nodes?: Nodes;
+  readonly reservations?: readonly Reservation[];
+  readonly limits?: Limits;
   /** By job id. */
   readonly experiments?: ReadonlyMap<string, Match>;
 }

@@ -1,6 +1,7 @@
 import type { Caller } from '../config/scope.js';
 import { on, type Settings, time, type ValuesOf, type WithDefault } from '../config/setting.js';
 import type { Config } from '../config/settings.js';
+import { toggle } from '../config/values.js';
 import type { RecordStore } from '../model/experiment.js';
 import type { SharedData, Snapshot } from '../model/snapshot.js';
 import type { Telemetry } from '../prometheus/telemetry.js';
@@ -91,6 +92,8 @@ interface Schedule {
   readonly demoInterval: string;
   /** How long its data is served while it fails. Without this, the data itself says how old it may get. */
   readonly maxAge?: string;
+  /** Unless its switch is given, it is on only where all users' jobs are served. */
+  readonly isForAllUsers?: boolean;
 }
 
 type ScheduleSettings<Name extends string> = Record<`collector.${Name}`, WithDefault<boolean>> &
@@ -100,7 +103,7 @@ type DataOf<Name extends string> = Name extends keyof SharedData ? NonNullable<S
 
 /** Adds the flags that every collector has: --[no-]collector.NAME, its .interval, and perhaps its .max-age. */
 export function defineCollector<Name extends string, Data extends DataOf<Name>, const S extends Settings>({
-  schedule: { help, interval, demoInterval, maxAge },
+  schedule: { help, interval, demoInterval, maxAge, isForAllUsers },
   ...definition
 }: CollectorDefinition<Data, S> & { readonly name: Name; readonly schedule: Schedule }): CollectorDefinition<
   Data,
@@ -108,7 +111,7 @@ export function defineCollector<Name extends string, Data extends DataOf<Name>, 
 > {
   const key = `collector.${definition.name}`;
   const schedule = {
-    [key]: on(help),
+    [key]: isForAllUsers ? { schema: toggle, help: `${help}; on where all users' jobs are served` } : on(help),
     [`${key}.interval`]: time(interval, 'Time between its runs', demoInterval),
     ...(maxAge && { [`${key}.max-age`]: time(maxAge, 'How long its last result is served while it fails') }),
   } as ScheduleSettings<Name>;

@@ -29,7 +29,7 @@ export class SiteCache {
       const site = await this.#slurm.site(signal);
       this.#dueAt = this.#clock.steady() + REFRESH_SECONDS;
       this.#store.update({ site: { ...site, callerRights: this.#store.snapshot.site?.callerRights } });
-      if (site.privateJobs && !isPrivileged(this.#caller, site)) await this.#addRights(site, signal);
+      if (site.privateData.length > 0 && !isPrivileged(this.#caller, site)) await this.#addRights(site, signal);
       return site;
     } catch (error) {
       this.#dueAt = this.#clock.steady() + Math.min(retrySeconds, REFRESH_SECONDS);

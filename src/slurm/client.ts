@@ -1,13 +1,17 @@
-import type { Partition, Reservation } from '../model/cluster.js';
+import type { Diagnostics, License, Limits, Node, Partition, Reservation, Share } from '../model/cluster.js';
 import type { FinishedJob } from '../model/finished-job.js';
 import type { Rights, Site } from '../model/site.js';
+import { readLimits } from './cluster/assoc-mgr.js';
+import { readLicenses, readPartitions, readReservations } from './cluster/scontrol.js';
+import { readDiagnostics } from './cluster/sdiag.js';
+import { readNodes } from './cluster/sinfo.js';
+import { readShares } from './cluster/sshare.js';
 import type { CommandName, RunCommand } from './command.js';
 import type { JobFilter } from './filter.js';
 import { readHostNames, readNames } from './names.js';
 import { readRights } from './rights.js';
 import type { OnRejectedRow } from './rows.js';
 import { type FinishedQuery, readFinishedJobs } from './sacct.js';
-import { readPartitions, readReservations } from './scontrol.js';
 import { readSite } from './site.js';
 import { type Queue, readQueue } from './squeue.js';
 import { type LiveSteps, readLiveSteps } from './sstat.js';
@@ -29,6 +33,11 @@ export interface SlurmClient {
   finished(query: FinishedQuery, signal: AbortSignal): Promise<FinishedJob[]>;
   /** What the steps of these running jobs use now. */
   liveSteps(rawIds: readonly number[], signal: AbortSignal): Promise<LiveSteps>;
+  nodes(signal: AbortSignal): Promise<Node[]>;
+  diagnostics(signal: AbortSignal): Promise<Diagnostics>;
+  shares(signal: AbortSignal): Promise<Share[]>;
+  licenses(signal: AbortSignal): Promise<License[]>;
+  limits(signal: AbortSignal): Promise<Limits>;
   partitions(signal: AbortSignal): Promise<Partition[]>;
   reservations(signal: AbortSignal): Promise<Reservation[]>;
   /** One running job's time limit. */
@@ -47,6 +56,11 @@ export function createSlurmClient(run: RunCommand, onRejected: (command: Command
     jobs: (filter, signal) => readQueue(run, filter, onRejected('squeue'), signal),
     finished: (query, signal) => readFinishedJobs(run, query, onRejected('sacct'), signal),
     liveSteps: (rawIds, signal) => readLiveSteps(run, rawIds, onRejected('sstat'), signal),
+    nodes: (signal) => readNodes(run, onRejected('sinfo'), signal),
+    diagnostics: (signal) => readDiagnostics(run, signal),
+    shares: (signal) => readShares(run, onRejected('sshare'), signal),
+    licenses: (signal) => readLicenses(run, signal),
+    limits: (signal) => readLimits(run, signal),
     partitions: (signal) => readPartitions(run, signal),
     reservations: (signal) => readReservations(run, signal),
     runningLimit: (id, signal) => readRunningLimit(run, id, signal),

@@ -52,10 +52,11 @@ const MAX_STDERR_CHARACTERS = 2 ** 22;
 /** What a command or its shell prints on a crash. A site's wrapper script may still exit with 0 afterwards. */
 const CRASH_MESSAGE =
   /^\w+: fatal: |^(?:\S+: line \d+: +\d+ )?(?:Killed|Terminated|Aborted|Segmentation fault|Bus error)\b/m;
-/** A killed command may never end, as when Slurm is on a hung mount. With this many running, no more are started. */
-const MAX_RUNNING = 3;
+/** A killed command may never end, as when Slurm is on a hung mount. While this many have not, no more are started. */
+const MAX_KILLED = 3;
 /** Slurm's variables here silently filter, multiply or reformat rows. SLURM_EXPORTER_ ones may hold a password. */
-const UNWANTED_VARIABLE = /^(SQUEUE_|SACCT_|SCONTROL_|SLURM_CLUSTERS$|SLURM_(JSON|YAML)$|SLURM_EXPORTER_)/;
+const UNWANTED_VARIABLE =
+  /^(SQUEUE_|SACCT_|SCONTROL_|SINFO_|SSHARE_|SLURM_CLUSTERS$|SLURM_(JSON|YAML)$|SLURM_EXPORTER_)/;
 
 export function slurmEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(environment).filter(([name]) => !UNWANTED_VARIABLE.test(name));
@@ -99,21 +100,19 @@ function killGroup(pid: number | undefined): void {
 export function createCommandRunner(options: RunnerOptions): RunCommand {
   const env = slurmEnvironment(process.env);
   const limit = options.maxOutputBytes ?? MAX_OUTPUT_BYTES;
-  const running = new Map<CommandName, number>();
-  const countRunning = (command: CommandName, change: number): number => {
-    const count = (running.get(command) ?? 0) + change;
-    running.set(command, count);
+  const killed = new Map<CommandName, number>();
+  const countKilled = (command: CommandName, change: number): number => {
+    const count = (killed.get(command) ?? 0) + change;
+    killed.set(command, count);
     return count;
   };
 
   const run: RunCommand = async (command, args, parser, signal) => {
-    if (countRunning(command, 0) >= MAX_RUNNING) {
+    if (countKilled(command, 0) >= MAX_KILLED) {
       throw new SlurmError('failed', `earlier ${command} calls are stuck and cannot be killed; waiting for them`);
     }
     const child = start(command, options.prefix ?? [], args, env);
     if (child.pid === undefined) throw startFailure(command, (await child).code ?? 'no cause was given');
-    countRunning(command, 1);
-    void child.finally(() => countRunning(command, -1));
     let stderr = '';
 
     const finish = async (): Promise<void> => {
@@ -161,6 +160,8 @@ export function createCommandRunner(options: RunnerOptions): RunCommand {
       await Promise.race([finish(), interrupted]);
     } catch (error) {
       killGroup(child.pid);
+      countKilled(command, 1);
+      void child.finally(() => countKilled(command, -1));
       // A process that has left the group could hold either open, and the call would count as stuck.
       child.stdout.destroy();
       child.stderr.destroy();

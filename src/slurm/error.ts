@@ -1,7 +1,7 @@
 import { formatDuration } from '../util/format.js';
 import { cut, printable } from '../util/text.js';
 
-export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol' | 'sacctmgr';
+export type CommandName = 'squeue' | 'sstat' | 'sacct' | 'scontrol' | 'sacctmgr' | 'sinfo' | 'sdiag' | 'sshare';
 
 /** Why Slurm gave no answer. Callers decide by this, and never by a message's words. */
 export type SlurmErrorKind =
@@ -62,7 +62,7 @@ export class SlurmError extends Error {
 
 /** The first match counts. A cause stands before its effects: without munge, sacct also blames the database. */
 const CAUSES: readonly (readonly [pattern: RegExp, kind: SlurmErrorKind, onlyFor?: CommandName])[] = [
-  [/accounting storage is disabled/, 'unsupported'],
+  [/accounting storage is disabled|not running a supported (?:priority|accounting_storage) plugin/, 'unsupported'],
   [/Too wide of a date range/, 'range_refused'],
   [/configuration source|Unable to process configuration file|s_p_parse_file: cannot stat/, 'not_configured'],
   [/Munge (?:en|de)code failed|authentication error|Invalid authentication credential/i, 'unauthenticated'],
@@ -92,7 +92,12 @@ function commandError(command: CommandName, kind: SlurmErrorKind, message: strin
 /** Tells from its standard error why a command failed. `how` follows the command's name in the message. */
 export function commandFailure(command: CommandName, stderr: string, how = 'failed'): SlurmError {
   const kind = causeOf(command, stderr);
-  if (kind === 'unsupported') return new SlurmError(kind, "Slurm's accounting storage is disabled");
+  if (kind === 'unsupported') {
+    return new SlurmError(
+      kind,
+      stderr.includes('priority plugin') ? 'Slurm keeps no fair share' : "Slurm's accounting storage is disabled",
+    );
+  }
   const message = [`${command} ${how}`, lastLine(stderr)].filter(Boolean).join(': ');
   return commandError(command, kind, kind === 'unknown_user' ? `${message}; correct --slurm.user` : message);
 }

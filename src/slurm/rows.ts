@@ -35,10 +35,12 @@ export class RowSplitter {
   readonly #terminator: Buffer;
   readonly #onRow: (row: Bytes) => void;
   readonly #onOversized: () => void;
+  readonly #longest: number;
   #rest: Buffer = Buffer.alloc(0);
   #dropping = false;
 
-  constructor(terminator: string, onRow: (row: Bytes) => void, onOversized: () => void) {
+  constructor(terminator: string, onRow: (row: Bytes) => void, onOversized: () => void, longest = MAX_ROW_BYTES) {
+    this.#longest = longest;
     this.#terminator = Buffer.from(terminator);
     this.#onRow = onRow;
     this.#onOversized = onOversized;
@@ -56,7 +58,7 @@ export class RowSplitter {
       end = data.indexOf(this.#terminator, start);
     }
     this.#rest = data.subarray(start);
-    if (!this.#dropping && this.#rest.length <= MAX_ROW_BYTES) return;
+    if (!this.#dropping && this.#rest.length <= this.#longest) return;
     this.#dropping = true;
     this.#rest = Buffer.from(this.#rest.subarray(-this.#terminator.length));
   }

@@ -4,10 +4,19 @@ function roundUp(value: number, step: number): number {
   return Math.max(Math.ceil(value / step), 1) * step;
 }
 
-/** Rounded up to a figure that a person would write. */
+function stepFor(minutes: number): number {
+  return minutes <= 10 ? 1 : minutes <= 60 ? 5 : minutes <= 360 ? 15 : 60;
+}
+
+/** Rounded down to a figure that a person would write. Undefined under a minute. */
+export function timeValueWithin(seconds: number): string | undefined {
+  const step = 60 * stepFor(seconds / 60);
+  return seconds < 60 ? undefined : timeValue(step * Math.floor(seconds / step));
+}
+
+/** Rounded up likewise. */
 export function timeValue(seconds: number): string {
-  const exact = seconds / 60;
-  const minutes = roundUp(exact, exact <= 10 ? 1 : exact <= 60 ? 5 : exact <= 360 ? 15 : 60);
+  const minutes = roundUp(seconds / 60, stepFor(seconds / 60));
   const days = Math.floor(minutes / 1440);
   const clock = [Math.floor(minutes / 60) % 24, minutes % 60, 0].map((part) => String(part).padStart(2, '0'));
   return `${days > 0 ? `${days}-` : ''}${clock.join(':')}`;

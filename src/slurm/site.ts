@@ -85,6 +85,7 @@ export function siteParser(): OutputParser<Site> {
         hasGpus: lists(settings, 'GresTypes', 'gpu'),
         tracksGpus: lists(settings, 'AccountingStorageTRES', 'gres/gpu'),
         privateJobs: /\bjobs\b/.test(settings.get('PrivateData') ?? ''),
+        privateData: (settings.get('PrivateData') ?? '').split(',').filter((kind) => kind !== '' && kind !== 'none'),
         sharesJobsByLabel: /privatedata/i.test(settings.get('MCSParameters') ?? ''),
         samplingInterval: samplingInterval(settings.get('JobAcctGatherFrequency') ?? ''),
       };

@@ -24,3 +24,9 @@ export async function groupPaced<K, V>(items: Iterable<V>, keyOf: (item: V) => K
   await forEachPaced(items, (item) => getOrCreate(groups, keyOf(item), (): V[] => []).push(item));
   return groups;
 }
+
+export async function flatMapPaced<T, U>(items: Iterable<T>, expand: (item: T) => readonly U[]): Promise<U[]> {
+  const all: U[] = [];
+  await forEachPaced(items, (item) => all.push(...expand(item)));
+  return all;
+}

@@ -36,16 +36,16 @@ function adviceFor({ id, reason, pendingTasks }: Job): string {
   return pendingTasks ? `scancel --state=PENDING ${id}` : `scancel ${id}`;
 }
 
-export function neverRunnableRule({ job }: Situation): Finding | undefined {
+export function neverRunnableRule({ job, obstacle }: Situation): Finding | undefined {
   if (job.phase !== 'pending') return undefined;
   const codes = job.reason.split(',');
-  const hopeless = codes.filter((code) => isHopeless(code, job));
+  const hopeless = codes.filter((code) => obstacle?.isHopeless || isHopeless(code, job));
   if (hopeless.length === 0) return undefined;
   return {
     kind: 'never_runnable',
     severity: 'warning',
     cause: 'reason',
-    message: `${hopeless.length < codes.length ? 'some tasks ' : ''}cannot start: ${hopeless.join(', ')}`,
+    message: `${hopeless.length < codes.length ? 'some tasks ' : ''}cannot start: ${hopeless.join(', ')}${obstacle?.isHopeless ? `: ${obstacle.message}` : ''}`,
     advice: adviceFor(job),
   };
 }

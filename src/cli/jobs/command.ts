@@ -86,17 +86,22 @@ async function explainJob(feed: Feed, jobId: string, stop: AbortSignal): Promise
   print([...explain(job, search), ...warningsOf(listing)].map(printable));
 }
 
-async function openFeed(config: ProgramConfig, stop: AbortSignal): Promise<Feed> {
+async function openFeed(config: ProgramConfig, isExplaining: boolean, stop: AbortSignal): Promise<Feed> {
   if (config.url) return new RemoteFeed(config.url, config);
   requireCommand('squeue', config);
   // Whoever looks wants to see every finding now, and every job.
   const all = { 'risk.hold': 0, 'jobs.max-running': Infinity, 'jobs.max-pending': Infinity };
-  return new LocalFeed(await openSession({ ...config, ...all, 'collector.jobs': true }, stop, 'command'));
+  // The limits of a large site are a long answer, which a table is not worth.
+  const asks = {
+    'collector.limits': config['collector.limits'] ?? isExplaining,
+    'collector.reservations': config['collector.reservations'] ?? true,
+  };
+  return new LocalFeed(await openSession({ ...config, ...all, ...asks, 'collector.jobs': true }, stop, 'command'));
 }
 
 /** Shows the jobs in the queue, and gives the exit code. */
 export async function jobs(config: ProgramConfig, options: JobsOptions, stop: AbortSignal): Promise<number> {
-  const feed = await openFeed(config, stop);
+  const feed = await openFeed(config, options.explain !== undefined, stop);
   const interrupt = (): void => void feed.close();
   stop.addEventListener('abort', interrupt);
   try {

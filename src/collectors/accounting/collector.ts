@@ -10,9 +10,11 @@ import { StateFile } from '../../runtime/state-file.js';
 import { SlurmError } from '../../slurm/error.js';
 import type { Window } from '../../slurm/sacct.js';
 import { Slicer } from '../../slurm/slicer.js';
+import { forEachPaced } from '../../util/pace.js';
 import { AccountingLedger } from './ledger.js';
 import { SlurmClock } from './slurm-clock.js';
 import { ACCOUNTING_STATE, type StoredAccounting } from './stored.js';
+import { WasteCounter } from './waste.js';
 
 export const ACCOUNTING_SETTINGS = {
   'accounting.retention': time(
@@ -21,6 +23,7 @@ export const ACCOUNTING_SETTINGS = {
     '1d',
   ),
   'jobs.max-finished': count(2000, 0, MANY, 'Finished jobs that get series of their own'),
+  'waste.max-associations': count(1000, 0, MANY, 'Pairs of user and account that get waste counters of their own'),
 } as const;
 
 const WIDEST_SLICE = 8 * 3600;
@@ -37,6 +40,7 @@ export class AccountingCollector implements Collector<Accounting> {
   readonly #slicer: Slicer;
   readonly #slurmClock: SlurmClock;
   readonly #state: StateFile<StoredAccounting> | undefined;
+  readonly #waste: WasteCounter;
   #site: Site | undefined;
   #ledger: AccountingLedger | undefined;
   /** Until then the counters could be lower than they were before a restart, which would read as a reset. */
@@ -51,6 +55,7 @@ export class AccountingCollector implements Collector<Accounting> {
     this.#ask = (window, signal) =>
       slurm.finished({ filter: resolveScope(config, caller, this.#site), window, site: this.#site }, signal);
     this.#slicer = new Slicer(this.#ask, WIDEST_SLICE);
+    this.#waste = new WasteCounter(config['waste.max-associations']);
     this.#slurmClock = new SlurmClock(deps.clock);
   }
 
@@ -61,6 +66,7 @@ export class AccountingCollector implements Collector<Accounting> {
     this.#ledger ??= new AccountingLedger(limits, this.#now(), await this.#state?.load());
     const ledger = this.#ledger;
     await ledger.recent.watch(inputs, this.#now());
+    await this.#waste.watch(inputs, this.#deps.clock.steady());
     try {
       await this.#read(ledger, signal);
     } catch (error) {
@@ -114,11 +120,15 @@ export class AccountingCollector implements Collector<Accounting> {
     if (!this.#hasCaughtUp) return last;
     if (ledger.tally.hasOverflowed)
       warnings.warn('tally', {}, 'too many accounts and partitions; further ones count as "(other)"');
+    const newlyEnded = ledger.takeNewlyEnded();
+    await forEachPaced(newlyEnded, (job) => this.#waste.add(job, ledger.recent.isResumable(job)));
     return {
       jobs: ledger.recent.views,
       omitted: ledger.recent.omitted,
       series: ledger.tally.show(),
-      newlyEnded: ledger.takeNewlyEnded(),
+      waste: this.#waste.show(),
+      omittedWaste: this.#waste.omitted,
+      newlyEnded,
       covers: { from: this.#now() - this.#deps.config['accounting.retention'], to: ledger.position.marks.read },
     };
   }

@@ -4,6 +4,7 @@ import { defineCollector } from '../../runtime/collector.js';
 import { formatDuration, plural } from '../../util/format.js';
 import { ACCOUNTING_SETTINGS, AccountingCollector } from './collector.js';
 import { FINISHED_TABLE, TALLY_TABLE } from './tables.js';
+import { OMITTED_WASTE_TABLE, WASTE_TABLE } from './waste.js';
 
 export const accounting = defineCollector({
   name: 'accounting',
@@ -13,6 +14,8 @@ export const accounting = defineCollector({
   tables: [
     tableOf('Finished jobs', FINISHED_TABLE, ({ jobs }: Accounting) => jobs),
     tableOf('Accounting', TALLY_TABLE, ({ series }: Accounting) => series),
+    tableOf('Waste', WASTE_TABLE, ({ waste }: Accounting) => waste),
+    tableOf('Waste', OMITTED_WASTE_TABLE, ({ omittedWaste }: Accounting) => [omittedWaste]),
   ],
   check: (data, _, { config }) => {
     const ended = `ended in the last ${formatDuration(config['accounting.retention'])}`;

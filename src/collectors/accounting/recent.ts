@@ -39,14 +39,14 @@ export class RecentJobs {
   }
 
   get views(): FinishedView[] {
-    return [...this.#kept.values()].map((job) => ({
-      job,
-      // Not by `recordKey`, which after a resize holds another time than squeue's.
-      resumable:
-        this.resumable.has(recordKeyOf(job.rawId, job.submitTime)) ||
-        isResumable(job) ||
-        SISYPHUS_TRAINING.test(job.name),
-    }));
+    return [...this.#kept.values()].map((job) => ({ job, resumable: this.isResumable(job) }));
+  }
+
+  isResumable(job: FinishedJob): boolean {
+    // Not by `recordKey`, which after a resize holds another time than squeue's.
+    return (
+      this.resumable.has(recordKeyOf(job.rawId, job.submitTime)) || isResumable(job) || SISYPHUS_TRAINING.test(job.name)
+    );
   }
 
   get omitted(): number {

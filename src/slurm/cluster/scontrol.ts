@@ -1,0 +1,55 @@
+import type { License, Partition, Reservation } from '../../model/cluster.js';
+import type { RunCommand } from '../command.js';
+import { matchingLines } from '../lines.js';
+import { optionalText, parseSlurmDuration } from '../values.js';
+
+/** Keys differ between releases, so each is looked for on its own. The first counts: a comment may hold anything. */
+function fieldIn(line: string, key: string): string | undefined {
+  return new RegExp(`(?:^| )${key}=(\\S*)`).exec(line)?.[1];
+}
+
+function numberIn(line: string, key: string): number | undefined {
+  const text = fieldIn(line, key) ?? '';
+  return /^\d+$/.test(text) ? Number(text) : undefined;
+}
+
+export async function readPartitions(run: RunCommand, signal: AbortSignal): Promise<Partition[]> {
+  const parser = matchingLines('scontrol', /^PartitionName=(\S+) (.*\bMaxTime=(UNLIMITED|[\d:-]+) .*)/);
+  const rows = await run('scontrol', ['--all', '--oneliner', 'show', 'partition'], parser, signal);
+  return rows.map(([name = '', rest = '', maxTime = '']) => ({
+    name,
+    state: fieldIn(rest, 'State')?.toLowerCase() ?? 'unknown',
+    maxTime: parseSlurmDuration(maxTime),
+    qos: fieldIn(rest, 'QoS')?.replace('N/A', '') || undefined,
+  }));
+}
+
+export async function readReservations(run: RunCommand, signal: AbortSignal): Promise<Reservation[]> {
+  const parser = matchingLines('scontrol', /^ReservationName=(.+?) StartTime=(\d+) EndTime=(\d+) (.*)/);
+  const rows = await run('scontrol', ['--oneliner', 'show', 'reservation'], parser, signal);
+  return rows.map(([name = '', start, end, rest = '']) => ({
+    name,
+    startTime: Number(start),
+    endTime: Number(end),
+    nodeList: optionalText(fieldIn(rest, 'Nodes') ?? ''),
+    nodes: numberIn(rest, 'NodeCnt') ?? 0,
+    cores: numberIn(rest, 'CoreCnt'),
+    partition: optionalText(fieldIn(rest, 'PartitionName') ?? ''),
+    state: fieldIn(rest, 'State')?.toLowerCase() ?? 'unknown',
+    flags: (fieldIn(rest, 'Flags') ?? '').toLowerCase().split(',').filter(Boolean),
+  }));
+}
+
+export async function readLicenses(run: RunCommand, signal: AbortSignal): Promise<License[]> {
+  const parser = matchingLines('scontrol', /^LicenseName=(\S+) Total=(\d+) Used=(\d+) Free=(\d+)(.*)/);
+  const rows = await run('scontrol', ['--oneliner', 'show', 'licenses'], parser, signal);
+  const licenses = rows.map(([name = '', total, used, free, rest = '']) => ({
+    name,
+    total: Number(total),
+    used: Number(used),
+    free: Number(free),
+    reserved: numberIn(rest, 'Reserved'),
+  }));
+  // A hierarchical resource has a line for each of its layers.
+  return licenses.filter(({ name }, index) => licenses.findIndex((each) => each.name === name) === index);
+}

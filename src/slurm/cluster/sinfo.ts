@@ -1,0 +1,112 @@
+import type { Amounts, Node } from '../../model/cluster.js';
+import { getOrCreate } from '../../util/collections.js';
+import { type Bytes, bytesToText } from '../../util/text.js';
+import type { OutputParser, RunCommand } from '../command.js';
+import { type OnRejectedRow, RowError, randomDelimiter, textKeeper } from '../rows.js';
+import { tableParser } from '../table.js';
+import { parseInteger } from '../values.js';
+
+export const SINFO_FIELDS = [
+  ...['NodeList', 'Partition', 'StateComplete', 'CPUsState', 'Memory', 'AllocMem', 'FreeMem', 'CPUsLoad'],
+  ...['Gres', 'GresUsed', 'TimeStamp', 'User', 'Reason'],
+] as const;
+
+const MIB = 2 ** 20;
+const NO_GPUS: Node['gpus'] = [];
+
+/** `gpu:a100:4(S:0-1),gpu:2,shard:8`, by type. Brackets hold commas of their own. */
+export function gpusByType(gres: string): Map<string, number> {
+  const gpus = new Map<string, number>();
+  for (const entry of gres.replace(/\([^)]*\)/g, '').split(',')) {
+    const [, type = '', count] = /^gpu(?::([^:]*))??(?::no_consume)?:(\d{1,9})$/.exec(entry) ?? [];
+    if (count !== undefined) gpus.set(type, (gpus.get(type) ?? 0) + Number(count));
+  }
+  return gpus;
+}
+
+function split(total: number, allocated: number, isAvailable: boolean): Amounts {
+  const used = Math.min(allocated, total);
+  return { allocated: used, idle: isAvailable ? total - used : 0, unavailable: isAvailable ? 0 : total - used };
+}
+
+function gpusOf(gres: Bytes, gresUsed: Bytes, isAvailable: boolean): Node['gpus'] {
+  if (!gres.includes('gpu')) return NO_GPUS;
+  const [total, used] = [gpusByType(gres), gpusByType(gresUsed)];
+  // Use is shown without a type where a job asked for none.
+  const untyped = total.size === 1 ? used.get('') : undefined;
+  return Array.from(total, ([type, count]) => ({ type, ...split(count, used.get(type) ?? untyped ?? 0, isAvailable) }));
+}
+
+function parseNode(
+  columns: readonly Bytes[],
+  text: (field: Bytes) => string,
+  listOf: (text: Bytes) => readonly string[],
+): Node {
+  const [name = '', partition = '', states = '', cpuStates = '', memory = '', allocMemory = '', free = '', load = ''] =
+    columns;
+  const [gres = '', gresUsed = '', since = '', user = '', reason = ''] = columns.slice(8);
+  const [allocated, idle, unavailable] = /^\d+\/\d+\/\d+\/\d+$/.test(cpuStates) ? cpuStates.split('/').map(Number) : [];
+  const [, base, flagText = ''] =
+    /^([a-z_]+)[*~#!%$@^-]?(?:\+([a-z_+]+))?[*~#!%$@^-]?$/.exec(states.toLowerCase()) ?? [];
+  if (allocated === undefined || idle === undefined || unavailable === undefined)
+    throw new RowError('the CPUs cannot be read');
+  if (base === undefined) throw new RowError('the state cannot be read');
+  const flags = listOf(
+    states.includes('*') && !flagText.includes('not_responding') ? `${flagText}+not_responding` : flagText,
+  );
+  // By the rule that sinfo has for CPUs.
+  const isAvailable = unavailable === 0 && base !== 'down' && !flags.includes('drain');
+  // Its last report may be weeks old.
+  const isSilent = base === 'down' || flags.includes('not_responding') || flags.includes('powered_down');
+  const freeMib = isSilent ? undefined : parseInteger(free);
+  return {
+    name: text(name),
+    partitions: [text(partition.replace(/\*$/, ''))],
+    // Up to 22.05, a draining node with any job is called allocated.
+    state: base === 'allocated' && idle + unavailable > 0 ? 'mixed' : text(base),
+    flags,
+    cpus: { allocated, idle, unavailable },
+    memory: split(MIB * (parseInteger(memory) ?? 0), MIB * (parseInteger(allocMemory) ?? 0), isAvailable),
+    gpus: gpusOf(gres, gresUsed, isAvailable),
+    load: isSilent || !/^[\d.]+$/.test(load) ? undefined : Number(load),
+    freeMemory: freeMib === undefined ? undefined : MIB * freeMib,
+    reason:
+      reason === 'none' && !/^\d/.test(since)
+        ? undefined
+        : { text: text(reason), user: text(user), since: parseInteger(since) },
+  };
+}
+
+/** sinfo has a row for each node and partition. This gives each node once. */
+export function sinfoParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Node[]> {
+  const [nodes, lists, keep] = [new Map<string, Node>(), new Map<Bytes, readonly string[]>(), textKeeper()];
+  const text = (field: Bytes): string => bytesToText(keep(field));
+  const listOf = (joined: Bytes): readonly string[] =>
+    getOrCreate(lists, joined, () => joined.split('+').filter(Boolean).map(text));
+  const readRow = (columns: Bytes[]): void => {
+    if (columns.length !== SINFO_FIELDS.length) throw new RowError('the number of fields is wrong');
+    const [known, partition] = [nodes.get(columns[0] ?? ''), columns[1]?.replace(/\*$/, '') ?? ''];
+    if (known?.partitions.includes(partition)) return;
+    const node = known
+      ? { ...known, partitions: [...known.partitions, text(partition)] }
+      : parseNode(columns, text, listOf);
+    nodes.set(node.name, node);
+  };
+  const rowEnd = `${delimiter.slice(0, -1)}.\n`;
+  const failure = /slurm_load_(?:node|partitions)\b|Unable to contact slurm controller/;
+  return tableParser(
+    { command: 'sinfo', heading: 'NODELIST', delimiter, rowEnd, failure, readRow, result: () => [...nodes.values()] },
+    onRejected,
+  );
+}
+
+export function readNodes(run: RunCommand, onRejected: OnRejectedRow, signal: AbortSignal): Promise<Node[]> {
+  const delimiter = randomDelimiter();
+  const format = `${SINFO_FIELDS.map((field) => `${field}:0`).join(`${delimiter},`)}${delimiter.slice(0, -1)}.`;
+  return run(
+    'sinfo',
+    ['--all', '--local', '--Node', '--noconvert', '-O', format],
+    sinfoParser(delimiter, onRejected),
+    signal,
+  );
+}
