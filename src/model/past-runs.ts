@@ -10,6 +10,8 @@ export interface RunForecast {
   readonly high: number;
   /** The evidence is worth a warning: nearly all of the job's own earlier runs, or of its siblings, needed longer. */
   readonly isFirm: boolean;
+  /** The probability rests on other kinds of job alone, so there is no run to show the owner for it. */
+  readonly lacksPrecedent?: boolean;
   /** The same request has timed out again and again, as a chain of restarts does by design. */
   readonly isHabitual: boolean;
   /** What the longer of the runs that finished took. It may be past the limit. */

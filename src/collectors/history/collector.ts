@@ -2,7 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { resolveScope } from '../../config/scope.js';
 import type { Accounting } from '../../model/accounting.js';
 import type { Site } from '../../model/site.js';
-import type { Snapshot } from '../../model/snapshot.js';
+import { forEachPaced } from '../../util/pace.js';
+import type { JobList, Snapshot } from '../../model/snapshot.js';
 import type { Collected, Collector, Deps } from '../../runtime/collector.js';
 import { StateFile } from '../../runtime/state-file.js';
 import { SlurmError } from '../../slurm/error.js';
@@ -55,7 +56,7 @@ export class HistoryCollector implements Collector<Learnt> {
     return !this.#isBehind && accounting.newlyEnded.length > 0;
   }
 
-  async collect({ site }: Snapshot, signal: AbortSignal): Promise<Collected<Learnt>> {
+  async collect({ site, jobs }: Snapshot, signal: AbortSignal): Promise<Collected<Learnt>> {
     this.#site = site;
     const ledger = await this.#open();
     let error: unknown;
@@ -66,7 +67,8 @@ export class HistoryCollector implements Collector<Learnt> {
       if (thrown instanceof SlurmError && thrown.kind === 'unsupported') throw thrown;
       error = thrown;
     }
-    this.#learnt = learntFrom(ledger.history, this.#deps.clock, this.#learnt);
+    if (!this.#isBehind && jobs?.isCurrent) await this.#watch(ledger, jobs);
+    this.#learnt = learntFrom(ledger.history, this.#learnt);
     if (error === undefined) await this.#saveIfDue(ledger);
     return { data: this.#learnt, error };
   }
@@ -81,6 +83,10 @@ export class HistoryCollector implements Collector<Learnt> {
     if (rows[0]?.position?.scope === scope) await ledger.restore(rows);
     [this.#ledger, this.#scope, this.#isBehind, this.#learnt] = [ledger, scope, true, undefined];
     return ledger;
+  }
+
+  #watch({ history }: HistoryLedger, { list, timestamp }: JobList): Promise<void> {
+    return forEachPaced(list, (job) => job.phase === 'running' && history.watch(job, timestamp));
   }
 
   async #follow(ledger: HistoryLedger): Promise<void> {

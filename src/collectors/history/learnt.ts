@@ -1,6 +1,5 @@
 import type { History } from '../../forecast/history/history.js';
 import type { PastRuns } from '../../model/past-runs.js';
-import type { Clock } from '../../util/clock.js';
 
 export interface Learnt extends PastRuns {
   readonly jobs: number;
@@ -9,7 +8,7 @@ export interface Learnt extends PastRuns {
 }
 
 /** It is `last` unless there is news, because each new object costs an assessment. */
-export function learntFrom(history: History, clock: Clock, last: Learnt | undefined, fault?: string): Learnt {
+export function learntFrom(history: History, last: Learnt | undefined, fault?: string): Learnt {
   if (last?.jobs === history.jobs) return last;
-  return { ...history.viewAt(() => clock.wall()), jobs: history.jobs, fault };
+  return { ...history.view(), jobs: history.jobs, fault };
 }

@@ -51,7 +51,7 @@ export class QuickHistory implements Collector<Learnt> {
     }
     await ledger.learn(answers.flat());
     if (answers.length > 0) ledger.read = now;
-    this.#learnt = learntFrom(ledger.history, clock, this.#learnt, fault);
+    this.#learnt = learntFrom(ledger.history, this.#learnt, fault);
     return { data: this.#learnt };
   }
 

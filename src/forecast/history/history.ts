@@ -1,4 +1,5 @@
-import type { FinishedJob } from '../../model/finished-job.js';
+import { Trials } from './trials.js';
+import { type FinishedJob, recordKeyOf } from '../../model/finished-job.js';
 import type { Job } from '../../model/job.js';
 import type { PastRuns, RunForecast } from '../../model/past-runs.js';
 import { Arrays } from './arrays.js';
@@ -10,8 +11,6 @@ import { type Related, RunLists } from './run-lists.js';
 import { Sample } from './sample.js';
 import type { HistoryRow } from './schema.js';
 
-/** The shares of its limit at which a finished job is forecast in hindsight, to learn from the error. */
-const CHECKPOINTS = [0, 0.25, 0.5, 0.75];
 const SITE_RUNS = 64;
 const STRANGER: Related = { user: [], limit: [], name: [], request: [] };
 
@@ -23,6 +22,7 @@ export class History {
   readonly #arrays = new Arrays();
   readonly #odds = new Odds();
   readonly #ranges = new Ranges();
+  readonly #trials = new Trials();
   readonly #sample = new Sample();
   /** The latest run of each of the latest users. */
   readonly #site: Run[] = [];
@@ -32,26 +32,33 @@ export class History {
   learn(job: FinishedJob): void {
     const run = runOf(job);
     if (!run) return;
-    const related = this.#lists.relatedTo(job.user, run) ?? STRANGER;
-    for (const share of run.limit > 0 ? CHECKPOINTS : []) {
-      const elapsed = share * run.limit;
-      if (share > 0 && run.elapsed <= elapsed) break;
-      const sample = this.#sample.fill(run, related, this.#site, elapsed, run.end - run.elapsed + elapsed);
-      this.#odds.learn(sample, run.ending === 'timeout');
-      this.#ranges.learn(sample, Math.min(run.elapsed, run.limit));
+    for (const trial of this.#trials.take(recordKeyOf(job.rawId, job.submitTime), run.limit)) {
+      this.#ranges.learn(trial, Math.min(run.elapsed, run.limit));
     }
+    this.#odds.learn(run);
     this.#add(job.user, run);
     if (job.id.includes('_')) this.#arrays.add(job.user, job.arrayJobId, run);
     this.jobs++;
   }
 
-  /** `now` is Unix time. The view also shows what is learnt later. */
-  viewAt(now: () => number): PastRuns {
+  /** Notes the range of a running job, once in each quarter of its limit, to learn from the error when it ends. */
+  watch(job: Job, now: number): void {
+    const { timeLimit: limit, elapsed, rawId, submitTime = 0 } = job;
+    if (!limit || elapsed === undefined || elapsed >= limit) return;
+    this.#trials.watch(recordKeyOf(rawId, submitTime), limit, elapsed, now, () => {
+      const request = requestOf(job);
+      const related = this.#lists.relatedTo(job.user, request) ?? STRANGER;
+      return this.#ranges.candidatesOf(this.#sample.fill(request, related, this.#site, elapsed));
+    });
+  }
+
+  /** The view also shows what is learnt later. */
+  view(): PastRuns {
     return {
       timeOf: (job) => {
         const request = requestOf(job);
         const related = this.#lists.relatedTo(job.user, request);
-        return related && this.#forecast(request, related, job.elapsed ?? 0, now());
+        return related && this.#forecast(request, related, job.elapsed ?? 0);
       },
       memoryShortfallOf: (job) => {
         const request = requestOf(job);
@@ -64,19 +71,17 @@ export class History {
 
   /** From other users' jobs alone. That is no knowledge of this job, so only a replay shows it. */
   guess(job: Job): RunForecast | undefined {
-    return this.#forecast(requestOf(job), STRANGER, job.elapsed ?? 0, 0);
+    return this.#forecast(requestOf(job), STRANGER, job.elapsed ?? 0);
   }
 
   *toStored(): Generator<HistoryRow> {
-    const { weights, squares } = this.#odds;
-    yield {
-      learnt: { jobs: this.jobs, weights: [...weights], squares: [...squares], masses: [...this.#ranges.masses] },
-    };
+    const [reached, timedOut] = [[...this.#odds.reached], [...this.#odds.timedOut]];
+    yield { learnt: { jobs: this.jobs, reached, timedOut, tallies: [...this.#ranges.tallies] } };
     for (const [user, runs] of this.#lists.byUser()) {
       yield {
         user: [
           user,
-          runs.map((r) => [r.stem, r.limit, r.cpus, r.memory, r.submit, r.ending, r.end, r.elapsed, r.peak]),
+          runs.map((r) => [r.stem, r.limit, r.cpus, r.memory, r.ending, r.end, r.elapsed, r.peak]),
         ],
       };
     }
@@ -85,14 +90,14 @@ export class History {
 
   restore({ learnt, user, array }: HistoryRow): void {
     if (array) this.#arrays.tasks.set(...array);
-    for (const [stem, limit, cpus, memory, submit, ending, end, elapsed, peak] of user?.[1] ?? []) {
-      this.#add(user?.[0] ?? '', { stem, limit, cpus, memory, submit, ending, end, elapsed, peak });
+    for (const [stem, limit, cpus, memory, ending, end, elapsed, peak] of user?.[1] ?? []) {
+      this.#add(user?.[0] ?? '', { stem, limit, cpus, memory, ending, end, elapsed, peak });
     }
     if (!learnt) return;
     this.jobs = learnt.jobs;
-    this.#odds.weights.set(learnt.weights);
-    this.#odds.squares.set(learnt.squares);
-    this.#ranges.masses.set(learnt.masses);
+    this.#odds.reached.set(learnt.reached);
+    this.#odds.timedOut.set(learnt.timedOut);
+    this.#ranges.tallies.set(learnt.tallies);
   }
 
   #add(user: string, run: Run): void {
@@ -105,18 +110,15 @@ export class History {
     this.#siteUsers.push(user);
   }
 
-  #forecast(job: Request, related: Related, elapsed: number, now: number): RunForecast | undefined {
-    // This host's clock may be behind Slurm's.
-    const sample = this.#sample.fill(job, related, this.#site, elapsed, Math.max(now, related.user.at(-1)?.end ?? 0));
+  #forecast(job: Request, related: Related, elapsed: number): RunForecast | undefined {
+    const sample = this.#sample.fill(job, related, this.#site, elapsed);
     const range = this.#ranges.rangeOf(sample);
     if (!range) return undefined;
     const own = new OwnRuns(job, related);
     const { isFirm, isHabitual, needs } = own;
     let probability = job.limit > 0 ? this.#odds.chanceOf(sample) : undefined;
     if (isFirm && !sample.isGeneric) probability = Math.max(probability ?? 0, own.chance);
-    // A time-out is called likely only if runs of the owner's can be shown for it.
-    if (probability && !sample.hasPrecedent) probability = Math.min(probability, 0.49);
-    const [low, high] = range;
+    const [low, high] = [range[0], isFirm ? job.limit : range[1]];
     return {
       basis: 'history',
       probability,
@@ -124,6 +126,7 @@ export class History {
       high,
       isFirm,
       isHabitual,
+      lacksPrecedent: !sample.hasPrecedent,
       needs,
       evidence: () => own.evidence(related),
     };

@@ -1,56 +1,47 @@
-// The chance of a time-out. It starts as the share of time-outs among like runs. A logistic regression, which learns
-// from each job that ends, then corrects that by how far each kind of likeness has held at this site.
+// The chance of a time-out: the share of time-outs among the runs that got as far as the job has. It starts from the
+// site's share, and each closer likeness refines it.
 
-import { LEVELS, type Level, type Sample } from './sample.js';
+import type { Run } from './run.js';
+import type { Sample } from './sample.js';
 
-const PER_LEVEL = 5;
-export const FEATURES = 6 + PER_LEVEL * (LEVELS.length - 1);
-/** The chance at the start and at the limit, before anything is known. */
-const [AT_START, AT_LIMIT] = [0.05, 0.6];
-const RATE = 0.1;
-/** Keeps the first steps small, and lets old gradients fade so that learning never stops. */
-const [DAMPING, MEMORY] = [4, 0.9999];
+/** The site's jobs are counted by the eighths of their limit that they reached. */
+export const STAGES = 8;
+/** The chance at the start and at the limit before anything is known, which weighs as much as `TRUST` jobs. */
+const [AT_START, AT_LIMIT, TRUST] = [0.05, 0.6, 50];
+const MEMORY = 1 - 1 / 20_000;
+/**
+ * Of jobs that start together, those that time out end last, so finished runs show too few of them. The odds are
+ * multiplied to make up for that: by the first figure at the start, rising to the second at half the limit.
+ */
+const [LEAN_AT_START, LEAN] = [1.5, 3];
+
+function stageOf(share: number): number {
+  return Math.min(Math.floor(STAGES * share), STAGES - 1);
+}
 
 export class Odds {
-  readonly weights = new Float64Array(FEATURES);
-  /** Each weight's recent squared gradients, which set the size of its steps (AdaGrad). */
-  readonly squares = new Float64Array(FEATURES);
-  readonly #features = new Float64Array(FEATURES);
+  /** By stage, how many jobs reached it, and how many of those timed out. */
+  readonly reached = new Float64Array(STAGES);
+  readonly timedOut = new Float64Array(STAGES);
 
-  chanceOf({ levels, limit, elapsed }: Sample): number {
-    const features = this.#features;
-    const share = Math.min(elapsed / limit, 1);
-    let chance = AT_START + (AT_LIMIT - AT_START) * share ** 2;
-    let next = 0;
-    for (let index = 1; index < levels.length; index++) {
-      const { weight, over, isLatestOver, outlasted, killedSooner, age } = levels[index] as Level;
-      // The wider estimate counts as one run.
-      chance = (over + chance) / (weight + 1);
-      features[next++] = (2 * over) / (weight + 1);
-      features[next++] = (2 * (weight - over)) / (weight + 1);
-      features[next++] = weight === 0 ? 0 : (isLatestOver ? 1 : -1) / (1 + age / limit);
-      features[next++] = outlasted / (outlasted + 4);
-      features[next++] = over > 0 ? 1 : killedSooner > 0 ? 0.5 : 0;
+  learn({ elapsed, limit, ending }: Run): void {
+    for (let stage = 0; limit > 0 && stage <= stageOf(elapsed / limit); stage++) {
+      this.reached[stage] = MEMORY * (this.reached[stage] ?? 0) + 1;
+      this.timedOut[stage] = MEMORY * (this.timedOut[stage] ?? 0) + Number(ending === 'timeout');
     }
-    const start = Math.log((chance + 0.005) / (1.005 - chance));
-    features[next++] = 1;
-    features[next++] = start / 3;
-    features[next++] = 2 * share;
-    features[next++] = elapsed > 0 ? 1 : 0;
-    features[next++] = Math.log(limit / 3600) / 3;
-    features[next++] = (levels[0] as Level).over / ((levels[0] as Level).weight + 1);
-    let sum = start;
-    for (let index = 0; index < FEATURES; index++) sum += (this.weights[index] ?? 0) * (features[index] ?? 0);
-    return 1 / (1 + Math.exp(-sum));
   }
 
-  learn(sample: Sample, hasTimedOut: boolean): void {
-    const error = Number(hasTimedOut) - this.chanceOf(sample);
-    for (let index = 0; index < FEATURES; index++) {
-      const gradient = error * (this.#features[index] ?? 0);
-      const squares = MEMORY * (this.squares[index] ?? 0) + gradient ** 2;
-      this.squares[index] = squares;
-      this.weights[index] = (this.weights[index] ?? 0) + (RATE * gradient) / Math.sqrt(DAMPING + squares);
+  /** For a job with a limit. */
+  chanceOf({ levels, limit, elapsed, isGeneric }: Sample): number {
+    const share = Math.min(elapsed / limit, 1);
+    const [stage, prior] = [stageOf(share), AT_START + (AT_LIMIT - AT_START) * share ** 2];
+    let chance = ((this.timedOut[stage] ?? 0) + TRUST * prior) / ((this.reached[stage] ?? 0) + TRUST);
+    for (const { likeness, over, weight } of levels) {
+      if (likeness === 'site' || (likeness === 'name' && isGeneric)) continue;
+      // The wider estimate counts as one run.
+      chance = (over + chance) / (weight + 1);
     }
+    const lean = LEAN_AT_START + (LEAN - LEAN_AT_START) * Math.min(2 * share, 1);
+    return (lean * chance) / (lean * chance + 1 - chance);
   }
 }

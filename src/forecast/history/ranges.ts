@@ -1,69 +1,111 @@
 // The range of a running time: the narrowest, by the ratio of its ends, that holds enough of the like runs' weight.
-// How much is enough follows the site's own misses, so that four ranges in five hold.
+// How much is enough follows from how often such ranges have held at this site, so that four in five do.
 
-import { LEVELS, type Level, type Sample } from './sample.js';
+import { TELLING_RUNS } from './run-lists.js';
+import { LIKENESSES, type Level, type Sample } from './sample.js';
 
-const COVERAGE = 0.8;
-const STEP = 0.002;
-/** The weight of all wider levels beside a level's runs, of which the latest weighs 1. */
-const WIDER = 1;
+/** A little over four in five, because a burst of misses is learnt from only when it is over. */
+const COVERAGE = 0.82;
+/** The shares of the weight that are tried. Past the last of them, a range is all that is left up to the limit. */
+const MASSES = [0.5, 0.65, 0.8, 0.9, 0.95, 0.98];
+/** Ranges are calibrated apart by whether the job has started, by how many like runs it has, and by how alike those are. */
+const SPREADS = [1.3, 3, 10];
+const CLASSES = 2 * 2 * (SPREADS.length + 1);
+/** For each class, how many ranges held at each mass, and then how many there were. */
+const PER_CLASS = MASSES.length + 1;
+export const TALLIES = CLASSES * PER_CLASS;
+/** Until outcomes say otherwise, a range holds as often as its mass says. That weighs as much as this many of them. */
+const TRUST = 30;
+const MEMORY = 1 - 1 / 1000;
+/** The weight of all wider levels beside a level's runs, of which the latest weighs 1; and beside runs of the job's own name. */
+const [WIDER, WIDER_THAN_NAME] = [4, 1];
 /** Each end is moved out by this share, and by a second, which is as fine as Slurm records. */
-const PADDING = 0.05;
-const NEGLIGIBLE = 0.002;
-const MOST_RUNS = 16 * LEVELS.length + 1;
+const PADDING = 0.1;
+/** Ratios are taken with this many seconds added, because one second against ten matters to nobody. */
+const SLACK = 30;
+const NEGLIGIBLE = 0.001;
+
+export type Range = [low: number, high: number];
+
+/** A class, and the ends of the range at each mass. */
+export type Candidates = readonly number[];
 
 export class Ranges {
-  /** The share of the weight that a range holds: at the start, and later. */
-  readonly masses = new Float64Array([COVERAGE, COVERAGE]);
-  readonly #times = new Float64Array(MOST_RUNS);
-  readonly #weights = new Float64Array(MOST_RUNS);
+  readonly tallies = new Float64Array(TALLIES);
+  readonly #times = new Float64Array(TELLING_RUNS * LIKENESSES.length);
+  readonly #weights = new Float64Array(TELLING_RUNS * LIKENESSES.length);
   #count = 0;
+  #total = 0;
 
   /** In seconds. Undefined for a job without a limit that has outlasted all runs. */
-  rangeOf(sample: Sample): [low: number, high: number] | undefined {
-    const { elapsed } = sample;
-    const limit = sample.limit || Infinity;
-    const total = this.#merge(sample);
-    if (total === 0) return limit === Infinity ? undefined : [Math.min(elapsed, limit), limit];
-    const [times, weights] = [this.#times, this.#weights];
-    const wanted = total * Math.min(this.masses[elapsed > 0 ? 1 : 0] ?? COVERAGE, 0.999);
+  rangeOf(sample: Sample): Range | undefined {
+    this.#merge(sample);
+    if (this.#count === 0 && sample.limit === 0) return undefined;
+    return this.#narrowest(sample, this.#massFor(this.#classOf(sample)));
+  }
+
+  candidatesOf(sample: Sample): Candidates {
+    this.#merge(sample);
+    return [this.#classOf(sample)].concat(...MASSES.map((mass) => this.#narrowest(sample, mass)));
+  }
+
+  learn(candidates: Candidates, took: number): void {
+    const first = (candidates[0] ?? 0) * PER_CLASS;
+    for (let index = 0; index < PER_CLASS; index++) {
+      const hasHeld = took >= (candidates[2 * index + 1] ?? 0) && took <= (candidates[2 * index + 2] ?? Infinity);
+      this.tallies[first + index] = MEMORY * (this.tallies[first + index] ?? 0) + Number(hasHeld);
+    }
+  }
+
+  #classOf(sample: Sample): number {
+    const [low, high] = this.#narrowest(sample, 0.65);
+    const spread = SPREADS.findLastIndex((bound) => (high + SLACK) / (low + SLACK) > bound) + 1;
+    return 4 * spread + 2 * Number(sample.isFamiliar) + Number(sample.isUnderWay);
+  }
+
+  #massFor(kind: number): number {
+    const all = (this.tallies[kind * PER_CLASS + MASSES.length] ?? 0) + TRUST;
+    let [massBefore, heldBefore] = [0, 0];
+    for (const [index, mass] of MASSES.entries()) {
+      const held = ((this.tallies[kind * PER_CLASS + index] ?? 0) + TRUST * mass) / all;
+      if (held >= COVERAGE) {
+        return index === 0 ? mass : massBefore + ((mass - massBefore) * (COVERAGE - heldBefore)) / (held - heldBefore);
+      }
+      [massBefore, heldBefore] = [mass, held];
+    }
+    return massBefore + ((1 - massBefore) * (COVERAGE - heldBefore)) / (1 - heldBefore);
+  }
+
+  #narrowest({ elapsed, limit: asked }: Sample, mass: number): Range {
+    const [times, weights, wanted, limit] = [this.#times, this.#weights, mass * this.#total, asked || Infinity];
     let [low, high, held, first] = [0, Infinity, 0, 0];
     for (let last = 0; last < this.#count; last++) {
       held += weights[last] ?? 0;
       while (first < last && held - (weights[first] ?? 0) >= wanted) held -= weights[first++] ?? 0;
-      const [from, to] = [times[first] ?? 0, times[last] ?? 0];
-      if (held < wanted || (to + 10) / (from + 10) >= (high + 10) / (low + 10)) continue;
+      const from = times[first] ?? 0;
+      const to = times[last] ?? 0;
+      if (held < wanted || (to + SLACK) * (low + SLACK) >= (high + SLACK) * (from + SLACK)) continue;
       low = from;
       high = to;
     }
     high = Math.min(Math.ceil(high * (1 + PADDING) + 1), limit);
-    return [Math.min(Math.max(Math.floor(low / (1 + PADDING) - 1), elapsed), high), high];
+    return [Math.min(Math.max(Math.floor(low / (1 + PADDING) - 1), Math.floor(elapsed)), high), high];
   }
 
-  learn(sample: Sample, took: number): void {
-    const range = this.rangeOf(sample);
-    if (!range) return;
-    const index = sample.elapsed > 0 ? 1 : 0;
-    const hasHeld = took >= range[0] && took <= range[1];
-    const mass = (this.masses[index] ?? COVERAGE) + STEP * (COVERAGE - Number(hasHeld));
-    this.masses[index] = Math.min(Math.max(mass, 0.5), 1);
-  }
-
-  /** Sorts the runs of all levels by time, and gives their weight. */
-  #merge({ levels, isGeneric }: Sample): number {
-    this.#count = 0;
-    let [left, total] = [1, 0];
+  /** Sorts the runs of all levels by time. */
+  #merge({ levels, isGeneric }: Sample): void {
+    this.#count = this.#total = 0;
+    let left = 1;
     for (let index = levels.length - 1; index >= 0; index--) {
-      if (isGeneric && LEVELS[index] === 'name') continue;
-      const { times, weights, count, weight } = levels[index] as Level;
-      const unit = left / (weight + WIDER);
+      const { likeness, times, weights, count, weight } = levels[index] as Level;
+      if (isGeneric && likeness === 'name') continue;
+      const wider = likeness === 'name' ? WIDER_THAN_NAME : WIDER;
+      const unit = left / (weight + wider);
       for (let run = 0; run < count && unit * (weights[run] ?? 0) >= NEGLIGIBLE; run++) {
         this.#insert(times[run] ?? 0, unit * (weights[run] ?? 0));
-        total += unit * (weights[run] ?? 0);
       }
-      left = unit * WIDER;
+      left = unit * wider;
     }
-    return total;
   }
 
   #insert(time: number, weight: number): void {
@@ -75,5 +117,6 @@ export class Ranges {
     }
     times[place] = time;
     weights[place] = weight;
+    this.#total += weight;
   }
 }

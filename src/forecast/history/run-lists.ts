@@ -10,7 +10,8 @@ export interface Related {
   readonly request: readonly Run[];
 }
 
-const RUNS_PER_LIST = 32;
+/** A list keeps this many of the latest runs, and as many of the latest long ones, which tell of a job that is far on. */
+export const TELLING_RUNS = 20;
 /** So that one user's made-up names cannot push out the others' history. */
 const LISTS_PER_USER = 1000;
 /** A list weighs as many runs as it holds, and this many more for its key. A run takes about 100 bytes. */
@@ -22,6 +23,20 @@ type Lists = Map<string | number, Run[]>;
 
 function keysOf({ stem, limit, cpus, memory }: Request): [string, number, string, string] {
   return ['', limit, `/${stem}`, `${limit} ${cpus} ${memory}/${stem}`];
+}
+
+function isLong({ elapsed, limit }: Run): boolean {
+  return limit > 0 && 2 * elapsed >= limit;
+}
+
+/** Drops the one run that a new one can have made needless. */
+function trimmed(runs: Run[]): Run[] {
+  let long = 0;
+  const needless = runs.findLastIndex(
+    (run, index) => (!isLong(run) || ++long > TELLING_RUNS) && index < runs.length - TELLING_RUNS,
+  );
+  if (needless >= 0) runs.splice(needless, 1);
+  return runs;
 }
 
 function latestEnd(runs: readonly Run[]): number {
@@ -51,8 +66,7 @@ export class RunLists {
       const runs = lists.get(key) ?? NONE;
       const place = runs.findLastIndex(({ end }) => end <= run.end) + 1;
       // A copy has no spare room, which an array that grows by `push` has.
-      const longer = runs.toSpliced(place, 0, run);
-      if (longer.length > RUNS_PER_LIST) longer.shift();
+      const longer = trimmed(runs.toSpliced(place, 0, run));
       lists.set(key, longer);
       this.#weight += longer.length - runs.length + (runs === NONE ? LIST_WEIGHT : 0);
     }

@@ -12,7 +12,6 @@ export interface Request {
   readonly limit: number;
   readonly cpus: number;
   readonly memory: number;
-  readonly submit: number;
 }
 
 export const ENDING = z.enum(['completed', 'timeout', 'out_of_memory', 'other']);
@@ -26,9 +25,7 @@ export interface Run extends Request {
   readonly peak: number;
 }
 
-type Submitted = Pick<FinishedJob, 'name' | 'timeLimit' | 'cpus' | 'memory' | 'nodes'> & {
-  readonly submitTime: number | undefined;
-};
+type Submitted = Pick<FinishedJob, 'name' | 'timeLimit' | 'cpus' | 'memory' | 'nodes'>;
 
 /** Names that tools and habits give to jobs that have nothing else in common. */
 const GENERIC_NAME =
@@ -38,13 +35,12 @@ export function isGeneric(stem: string): boolean {
   return GENERIC_NAME.test(stem);
 }
 
-export function requestOf({ name, timeLimit, cpus, memory, nodes, submitTime }: Submitted): Request {
+export function requestOf({ name, timeLimit, cpus, memory, nodes }: Submitted): Request {
   return {
     stem: stemOf(name),
     limit: timeLimit ?? 0,
     cpus: cpus ?? 0,
     memory: Math.round((shareOf(memory, nodes) ?? 0) / MIB),
-    submit: submitTime ?? 0,
   };
 }
 
@@ -58,8 +54,8 @@ function endingOf({ state, outOfMemory }: FinishedJob): Run['ending'] {
 export function runOf(job: FinishedJob): Run | undefined {
   const { elapsed, endTime: end, memoryTaskPeak, memoryPeak, nodes } = job;
   if (elapsed === undefined) return undefined;
-  const { stem, limit, cpus, memory, submit } = requestOf(job);
+  const { stem, limit, cpus, memory } = requestOf(job);
   const isSampled = elapsed >= 2 * DEFAULT_SAMPLING_INTERVAL;
   const peak = isSampled ? Math.round((maxKnown([memoryTaskPeak, shareOf(memoryPeak, nodes)]) ?? 0) / MIB) : 0;
-  return { stem, limit, cpus, memory, submit, ending: endingOf(job), end, elapsed, peak };
+  return { stem, limit, cpus, memory, ending: endingOf(job), end, elapsed, peak };
 }
