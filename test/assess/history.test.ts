@@ -32,7 +32,8 @@ test('raising the limit clears what time-outs showed', () => {
 });
 
 test.each(['wrap', 'sbatch', 'bash', '', 'job.sh'])('runs named "%s" count as one job only if alike', (name) => {
-  const isFirm = (lengths) => after(lengths.map((elapsed) => ({ name, elapsed }))).timeOf(job({ name, timeLimit: 240 })).isFirm;
+  const isFirm = (lengths) =>
+    after(lengths.map((elapsed) => ({ name, elapsed }))).timeOf(job({ name, timeLimit: 240 })).isFirm;
   expect([isFirm([300, 9000, 700, 4000, 500]), isFirm([360, 361, 359, 360, 362])]).toEqual([false, true]);
 });
 

@@ -90,7 +90,7 @@ test('with Slurm down it starts, reports the failure, recovers, and lets an old 
   await exporter.until(({ text }) => expect(text).not.toMatch(/^slurm_(job|queue)_/m));
 });
 
-test('a cluster without accounting gets one log line, and nothing to alert on', async () => {
+test('a cluster without accounting gets one log line for each collector that needs it, and nothing to alert on', async () => {
   const slurm = standIn({ jobs: [row(1)], faults: { sacct: 'disabled' } });
   const exporter = await startExporter([...fast(), '--all'], { env: slurm.env });
   const { all } = await exporter.until(({ value }) =>
@@ -101,14 +101,17 @@ test('a cluster without accounting gets one log line, and nothing to alert on', 
     ['progress', 1],
     ['usage', 1],
   ]);
-  expect(exporter.log().slice(1)).toMatchObject([{ level: 'info', collector: 'accounting' }]);
-  expect(slurm.calls('sacct')).toHaveLength(1);
+  const lines = exporter.log().map(({ level, collector }) => `${level} ${collector}`);
+  expect(lines.slice(1).sort()).toEqual(['info accounting', 'info history']);
+  expect(slurm.calls('sacct')).toHaveLength(2);
   expect((await runProgram(['check'], { env: slurm.env })).stdout).toMatch(/^off +accounting +.*disabled/m);
 });
 
 test('SIGTERM leaves no child behind, even with a command hanging', async () => {
   const slurm = standIn({ jobs: [row(1)], faults: { sstat: 'hang' } });
-  const exporter = await startExporter(['--all', '--no-collector.accounting'], { env: slurm.env });
+  const exporter = await startExporter(['--all', '--no-collector.accounting', '--no-collector.history'], {
+    env: slurm.env,
+  });
   await eventually(() => expect([readersOf(exporter.pid).length, slurm.calls('sstat').length]).toEqual([1, 1]));
   const children = childrenOf(exporter.pid);
   expect(children).toHaveLength(2);
@@ -123,10 +126,10 @@ describe('--demo', () => {
     expect(exporter.log()[0].msg).toContain('SIMULATED');
     const first = await exporter.until(({ all }) => {
       expect(all('slurm_job_memory_used_bytes')).toHaveLength(30);
-      expect(all('slurm_job_progress_ratio')).toHaveLength(27);
+      expect(all('slurm_job_progress_ratio')).toHaveLength(18);
     });
     expect(first.value('slurm_exporter_slurm_info', { cluster_name: 'simulated-demo' })).toBe(1);
-    expect(first.value('slurm_queue_pending_jobs', { reason: 'DependencyNeverSatisfied' })).toBe(3);
+    expect(first.value('slurm_queue_pending_jobs', { reason: 'DependencyNeverSatisfied' })).toBe(2);
     const of = (name) => ({ job_id: first.all('slurm_job_info', { name })[0].labels.job_id });
     const nearLimit = of('near-memory-limit');
     expect(
@@ -144,6 +147,11 @@ describe('--demo', () => {
       expect(value('slurm_job_progress_stalled_seconds', of('stalled'))).toBeGreaterThan(
         4 * value('slurm_job_progress_interval_seconds', of('stalled')),
       );
+      for (const [name, basis] of Object.entries({ fold: 'history', docking: 'siblings' })) {
+        const ids = all('slurm_job_info', { name }).map(({ labels }) => labels.job_id);
+        const warned = ids.filter((job_id) => value('slurm_job_risk', { job_id, risk: 'time', severity: 'warning' }));
+        expect(warned.some((job_id) => value('slurm_job_forecast_info', { job_id, basis }))).toBe(true);
+      }
       expect(new Set(all('slurm_job_progress_info').map(({ labels }) => labels.source)).size).toBe(4);
       expect(value('slurm_accounting_jobs_total', { state: 'completed' })).toBeGreaterThan(0);
     });

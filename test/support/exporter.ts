@@ -7,7 +7,9 @@ import { eventually } from './scratch.js';
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
 export function fast(interval = '300ms') {
-  return ['jobs', 'progress', 'usage', 'accounting'].map((name) => `--collector.${name}.interval=${interval}`);
+  const names = ['jobs', 'progress', 'usage', 'accounting'];
+  // History follows the accounting collector's pace, and an hour of it takes one call.
+  return [...names.map((name) => `--collector.${name}.interval=${interval}`), '--history.lookback=1h'];
 }
 
 export function runProgram(args, { main = MAIN, launcher: [file, ...first] = [process.execPath], ...options } = {}) {

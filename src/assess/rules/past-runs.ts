@@ -6,7 +6,7 @@ import { endOfLimit, type Finding, type RuleContext, type Situation } from './ru
 export function timeByPastRunsRule({ job, past, resumable }: Situation, { polled }: RuleContext): Finding | undefined {
   const { phase, timeLimit } = job;
   if (!past || !timeLimit || (phase !== 'running' && phase !== 'pending')) return undefined;
-  if (!past.isFirm && (past.probability ?? 0) <= 0.5) return undefined;
+  if (!past.isFirm && (past.lacksPrecedent || (past.probability ?? 0) <= 0.5)) return undefined;
   // A chain of time-outs without one finished run may well be planned.
   const isRoutine = resumable || (past.isHabitual && past.needs === undefined);
   const needs =

@@ -1,4 +1,3 @@
-import { Trials } from './trials.js';
 import { type FinishedJob, recordKeyOf } from '../../model/finished-job.js';
 import type { Job } from '../../model/job.js';
 import type { PastRuns, RunForecast } from '../../model/past-runs.js';
@@ -10,6 +9,7 @@ import { type Request, type Run, requestOf, runOf } from './run.js';
 import { type Related, RunLists } from './run-lists.js';
 import { Sample } from './sample.js';
 import type { HistoryRow } from './schema.js';
+import { Trials } from './trials.js';
 
 const SITE_RUNS = 64;
 const STRANGER: Related = { user: [], limit: [], name: [], request: [] };
@@ -79,10 +79,7 @@ export class History {
     yield { learnt: { jobs: this.jobs, reached, timedOut, tallies: [...this.#ranges.tallies] } };
     for (const [user, runs] of this.#lists.byUser()) {
       yield {
-        user: [
-          user,
-          runs.map((r) => [r.stem, r.limit, r.cpus, r.memory, r.ending, r.end, r.elapsed, r.peak]),
-        ],
+        user: [user, runs.map((r) => [r.stem, r.limit, r.cpus, r.memory, r.ending, r.end, r.elapsed, r.peak])],
       };
     }
     for (const array of this.#arrays.tasks) yield { array };

@@ -9,7 +9,7 @@ const LATEST = 5;
 const NEARLY_ALL = 0.8;
 const HABIT = 3;
 /** Runs with a generic name count as one job only if the longest took at most this many times the shortest. */
-const ALIKE = 1.5;
+const ALIKE = 1.2;
 /** A guess at what a run needed that was killed for memory, as a multiple of its request. */
 const AFTER_KILL = 1.25;
 
@@ -47,7 +47,8 @@ export class OwnRuns {
   constructor(job: Request, { name, request }: Related) {
     const generic = isGeneric(job.stem);
     // With more CPUs than they had, the job may well be quicker.
-    const isComparable = ({ cpus }: Run): boolean => (generic ? cpus === job.cpus : cpus >= job.cpus);
+    const isComparable = ({ cpus, memory }: Run): boolean =>
+      generic ? cpus === job.cpus && memory === job.memory : cpus >= job.cpus;
     const tellsTime = (run: Run): boolean =>
       run.ending === 'completed' || (run.ending === 'timeout' && !timedOutSooner(run, job));
     // A run that completed got by with its limit, even if Slurm let it go over.
@@ -61,7 +62,9 @@ export class OwnRuns {
       shortest = Math.min(shortest, run.elapsed);
       longest = Math.max(longest, run.elapsed);
     }
-    const isOneJob = generic ? longer === LATEST && longest <= ALIKE * shortest : longer >= 2;
+    // Time-outs alone would look alike whatever the jobs were.
+    const areAlike = this.needs !== undefined && longest <= ALIKE * shortest;
+    const isOneJob = generic ? longer === LATEST && areAlike : longer >= 2;
     this.isFirm = isOneJob && longer >= NEARLY_ALL * telling.length && isLonger(telling[0] as Run);
     this.chance = longer / (telling.length + 1);
     this.isHabitual = request.length >= HABIT && request.slice(-HABIT).every(({ ending }) => ending === 'timeout');

@@ -2,7 +2,7 @@
 // How much is enough follows from how often such ranges have held at this site, so that four in five do.
 
 import { TELLING_RUNS } from './run-lists.js';
-import { LIKENESSES, type Level, type Sample } from './sample.js';
+import { type Level, LIKENESSES, type Sample } from './sample.js';
 
 /** A little over four in five, because a burst of misses is learnt from only when it is over. */
 const COVERAGE = 0.82;

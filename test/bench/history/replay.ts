@@ -21,7 +21,9 @@ const POLL = 30;
 export function queued(job: TraceJob, elapsed: number): Job {
   const { user, name, timeLimit, cpus, memory, nodes, submitTime, rawId } = job;
   const [arrayJobId, arrayTaskId] = [Number(job.arrayJobId), job.isTask ? job.rawId : undefined];
-  return { rawId, user,
+  return {
+    rawId,
+    user,
     name,
     timeLimit,
     cpus,
