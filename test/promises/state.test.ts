@@ -49,7 +49,8 @@ function startAt(time, directory, slurm) {
     `const real = Date.now; Date.now = () => real() + ${1000 * (time - now())};`,
   );
   const env = { ...slurm.env, NODE_OPTIONS: `--require=${preload}` };
-  return startExporter([...fast(), '--all', '--no-collector.usage', `--state.dir=${directory}`], { main, env });
+  const knownToRelease = fast().filter((flag) => !flag.startsWith('--history.'));
+  return startExporter([...knownToRelease, '--all', '--no-collector.usage', `--state.dir=${directory}`], { main, env });
 }
 
 const valuesOf = (scrape, name) => scrape.all(name).map(({ value }) => value);

@@ -9,7 +9,7 @@ const LATEST = 5;
 const NEARLY_ALL = 0.8;
 const HABIT = 3;
 /** Runs with a generic name count as one job only if the longest took at most this many times the shortest. */
-const ALIKE = 1.2;
+const ALIKE = 1.05;
 /** A guess at what a run needed that was killed for memory, as a multiple of its request. */
 const AFTER_KILL = 1.25;
 
@@ -64,7 +64,9 @@ export class OwnRuns {
     }
     // Time-outs alone would look alike whatever the jobs were.
     const areAlike = this.needs !== undefined && longest <= ALIKE * shortest;
-    const isOneJob = generic ? longer === LATEST && areAlike : longer >= 2;
+    const isOneJob = generic
+      ? longer === LATEST && areAlike && name.every((run) => !tellsTime(run) || isLonger(run))
+      : longer >= 2;
     this.isFirm = isOneJob && longer >= NEARLY_ALL * telling.length && isLonger(telling[0] as Run);
     this.chance = longer / (telling.length + 1);
     this.isHabitual = request.length >= HABIT && request.slice(-HABIT).every(({ ending }) => ending === 'timeout');
