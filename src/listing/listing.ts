@@ -70,7 +70,32 @@ const JOB = z.looseObject({
   /** The names of the warnings, and `memory` also where it is only information. `verdict` says more. */
   risks: z.array(z.string()).readonly(),
   verdict: z.array(RISK).readonly().default([]),
+  /** A finding is waiting out its hold, or the job's progress has given no ETA yet. */
+  verdict_pending: z.boolean().default(false),
+  /** The share of its request that it uses on its fullest node, as far as that is known. */
+  memory_pressure_ratio: number.default(null),
 });
+
+/** A job that ended within --accounting.retention. For one that was killed, `verdict` says what to ask for next time. */
+const ENDED = JOB.pick({
+  job_id: true,
+  raw_id: true,
+  name: true,
+  user: true,
+  account: true,
+  partition: true,
+  state: true,
+  nodes: true,
+  cpus: true,
+  gpus: true,
+  start_timestamp_seconds: true,
+  elapsed_seconds: true,
+  time_limit_seconds: true,
+  progress_ratio: true,
+  memory_requested_bytes: true,
+  memory_peak_bytes: true,
+  verdict: true,
+}).extend({ end_timestamp_seconds: z.number(), exit_code: z.string() });
 
 const COLLECTOR = z.object({
   name: z.string(),
@@ -83,6 +108,8 @@ const COLLECTOR = z.object({
 export const LISTING = z.object({
   /** Null while there is no job list, which is not an empty queue. */
   jobs: z.array(JOB).nullable(),
+  /** Null where finished jobs are not read. */
+  ended_jobs: z.array(ENDED).nullable().default(null),
   /** Past a --jobs.max-* cap. */
   omitted_jobs: z.number(),
   polled_timestamp_seconds: number,
@@ -97,6 +124,7 @@ export const LISTING = z.object({
 });
 
 export type JobRecord = z.infer<z.ZodObject<typeof JOB.shape>>;
+export type EndedRecord = z.infer<z.ZodObject<typeof ENDED.shape>>;
 export type CollectorRecord = z.infer<typeof COLLECTOR>;
-export type Heading = Omit<z.infer<typeof LISTING>, 'jobs'>;
-export type Listing = Heading & { jobs: JobRecord[] | null };
+export type Heading = Omit<z.infer<typeof LISTING>, 'jobs' | 'ended_jobs'>;
+export type Listing = Heading & { jobs: JobRecord[] | null; ended_jobs?: EndedRecord[] | null };

@@ -1,16 +1,29 @@
 import type { AssessedJob } from '../assess/assess.js';
+import type { EndedJob } from '../assess/ending.js';
 import type { Selection } from '../assess/selection.js';
 import type { FullConfig } from '../collectors/index.js';
 import { type Caller, describeVisibleScope, hiddenJobsNote, resolveScope } from '../config/scope.js';
 import type { CollectorStatus } from '../model/collector-status.js';
 import { OUTCOMES } from '../model/outcomes.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { memoryPressure } from '../model/usage.js';
+import type { Risk } from '../model/verdict.js';
 import { VERSION } from '../util/version.js';
-import type { Heading, JobRecord } from './listing.js';
+import type { EndedRecord, Heading, JobRecord } from './listing.js';
 
 export interface HeadingContext {
   readonly config: FullConfig;
   readonly caller: Caller;
+}
+
+function riskRecordOf({ kind, severity, message, advice }: Risk): JobRecord['verdict'][number] {
+  return { risk: kind, severity, message, advice: advice ?? null };
+}
+
+function isVerdictPending({ job, forecast, risks, foundSince }: AssessedJob): boolean {
+  const isHeld = Object.keys(foundSince).some((kind) => kind !== 'idle' && !risks.some((risk) => risk.kind === kind));
+  const awaitsEta = forecast !== undefined && forecast.remaining === undefined;
+  return isHeld || (job.phase === 'running' && awaitsEta);
 }
 
 export function recordOf(assessed: AssessedJob): JobRecord {
@@ -73,7 +86,33 @@ export function recordOf(assessed: AssessedJob): JobRecord {
     script_id: experiment?.scriptId || null,
     resumable,
     risks: risks.filter(({ kind, severity }) => severity === 'warning' || kind === 'memory').map(({ kind }) => kind),
-    verdict: risks.map(({ kind, severity, message, advice = null }) => ({ risk: kind, severity, message, advice })),
+    verdict: risks.map(riskRecordOf),
+    verdict_pending: isVerdictPending(assessed),
+    memory_pressure_ratio: usage?.memoryUsed !== undefined && job.memory ? memoryPressure(job, usage) : null,
+  };
+}
+
+export function endedRecordOf({ job, known, death }: EndedJob): EndedRecord {
+  return {
+    job_id: job.id,
+    raw_id: job.rawId,
+    name: job.name,
+    user: job.user,
+    account: job.account,
+    partition: job.partition,
+    state: job.state,
+    exit_code: job.exitCode,
+    nodes: job.nodes ?? null,
+    cpus: job.cpus ?? null,
+    gpus: job.gpus ?? null,
+    start_timestamp_seconds: job.startTime ?? null,
+    end_timestamp_seconds: job.endTime,
+    elapsed_seconds: job.elapsed ?? null,
+    time_limit_seconds: job.timeLimit ?? null,
+    progress_ratio: death ? (known?.fraction ?? null) : null,
+    memory_requested_bytes: job.memory ?? null,
+    memory_peak_bytes: job.memoryPeak ?? null,
+    verdict: death ? [riskRecordOf(death)] : [],
   };
 }
 

@@ -1,8 +1,12 @@
 import type { RiskKind, Severity } from '../model/verdict.js';
 import { formatBytes, formatDuration, plural } from '../util/format.js';
-import type { JobRecord } from './listing.js';
+import type { EndedRecord, JobRecord } from './listing.js';
 
 // The terminal and the page say the same things. What is not known is empty.
+
+export function hasEnded(job: JobRecord | EndedRecord): job is EndedRecord {
+  return 'end_timestamp_seconds' in job;
+}
 
 export function nameOf({ alias, name }: JobRecord): string {
   return alias ?? name;
@@ -35,7 +39,7 @@ export function isAtRisk(job: JobRecord): boolean {
 
 export function isUnknown(job: JobRecord): boolean {
   const isJudged = job.forecast_basis !== null || job.time_limit_seconds === null || job.state === 'completing';
-  return !isWaiting(job) && !isJudged && !isAtRisk(job);
+  return !isWaiting(job) && (!isJudged || job.verdict_pending) && !isAtRisk(job);
 }
 
 /** The job is short of time, and it is its ETA that says so. */
