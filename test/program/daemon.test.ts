@@ -39,7 +39,11 @@ test('the golden scrape', async () => {
     finished: [finished(8, Math.floor(Date.now() / 1000) - 60, { State: 'FAILED', ExitCode: '3:0' })],
   });
   const exporter = await startExporter(['--all'], { env: slurm.env });
-  const { text } = await exporter.until(({ all }) => expect(all('slurm_exporter_collector_success')).toHaveLength(4));
+  const { text } = await exporter.until(({ all }) =>
+    expect(all('slurm_exporter_collector_success').map(({ labels }) => labels.collector)).toEqual(
+      expect.arrayContaining(['jobs', 'progress', 'usage', 'accounting', 'history']),
+    ),
+  );
   const ours = text.split('\n').filter((line) => /^(# TYPE )?slurm_/.test(line));
   const stable = ours
     .join('\n')
@@ -222,7 +226,9 @@ test("the daemon loads neither MongoDB's driver, unless it is configured, nor Pl
     const exporter = await startExporter(['--all', ...flags], {
       env: { ...standIn({ jobs: [row(1)] }).env, NODE_OPTIONS: `--require=${hook}` },
     });
-    await exporter.until(({ all }) => expect(all('slurm_exporter_collector_success')).toHaveLength(4 + flags.length));
+    await exporter.until(({ all }) =>
+      expect(all('slurm_exporter_collector_success')).toHaveLength(exporter.log()[0].collectors.length),
+    );
     return (await exporter.stop()).stdout;
   };
   expect(await loaded()).not.toMatch(/node_modules\/(mongodb|plotly)/);

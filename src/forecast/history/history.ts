@@ -14,6 +14,16 @@ import { Trials } from './trials.js';
 const SITE_RUNS = 64;
 const STRANGER: Related = { user: [], limit: [], name: [], request: [] };
 
+const MAX_FORECASTS = 12_000;
+
+/** The time run, rounded down by up to 3%, so that like jobs and later polls share a forecast. */
+function stepOf(elapsed: number, limit: number): number {
+  if (elapsed <= 0) return 0;
+  const unit = limit || 1;
+  const step = (unit * 2 ** Math.floor(Math.log2(elapsed / unit))) / 32;
+  return step * Math.floor(elapsed / step);
+}
+
 /** Bounded summaries of finished jobs, and the forecasts that follow from them. */
 export class History {
   /** How many jobs it has learnt from. */
@@ -23,6 +33,8 @@ export class History {
   readonly #odds = new Odds();
   readonly #ranges = new Ranges();
   readonly #trials = new Trials();
+  /** By kind of job and time run, until the next job is learnt. */
+  readonly #forecasts = new Map<string, RunForecast>();
   readonly #sample = new Sample();
   /** The latest run of each of the latest users. */
   readonly #site: Run[] = [];
@@ -55,11 +67,7 @@ export class History {
   /** The view also shows what is learnt later. */
   view(): PastRuns {
     return {
-      timeOf: (job) => {
-        const request = requestOf(job);
-        const related = this.#lists.relatedTo(job.user, request);
-        return related && this.#forecast(request, related, job.elapsed ?? 0);
-      },
+      timeOf: (job) => this.#timeOf(job),
       memoryShortfallOf: (job) => {
         const request = requestOf(job);
         const related = this.#lists.relatedTo(job.user, request);
@@ -97,8 +105,25 @@ export class History {
     this.#ranges.tallies.set(learnt.tallies);
   }
 
+  #timeOf(job: Job): RunForecast | undefined {
+    const { user, elapsed = 0 } = job;
+    const request = requestOf(job);
+    const step = stepOf(elapsed, request.limit);
+    const key = `${step} ${request.limit} ${request.cpus} ${request.memory} ${user}/${request.stem}`;
+    let forecast = this.#forecasts.get(key);
+    if (!forecast) {
+      const related = this.#lists.relatedTo(user, request);
+      forecast = related && this.#forecast(request, related, step);
+      if (!forecast) return undefined;
+      if (this.#forecasts.size >= MAX_FORECASTS) this.#forecasts.clear();
+      this.#forecasts.set(key, forecast);
+    }
+    return forecast.low >= elapsed ? forecast : { ...forecast, low: Math.min(elapsed, forecast.high) };
+  }
+
   #add(user: string, run: Run): void {
     this.#lists.add(user, run);
+    if (this.#forecasts.size > 0) this.#forecasts.clear();
     const known = this.#siteUsers.lastIndexOf(user);
     if (known >= 0 || this.#site.length === SITE_RUNS) {
       for (const list of [this.#site, this.#siteUsers]) list.splice(Math.max(known, 0), 1);

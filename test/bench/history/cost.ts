@@ -49,6 +49,11 @@ export function costOf(users: number, kinds: number): Record<string, string> {
   const added = heapMiB() - before;
   const past = history.view();
   const jobs = Array.from({ length: QUEUED }, (_, index) => queued(madeUp(JOBS - index, users, kinds), index % 1800));
-  const forecasting = microseconds(20 * QUEUED, (index) => past.timeOf(jobs[index % QUEUED] as (typeof jobs)[0]));
-  return { MiB: added.toFixed(1), 'µs to learn': learning, 'µs to forecast': forecasting };
+  const forecast = (index: number): unknown => past.timeOf(jobs[index % QUEUED] as (typeof jobs)[0]);
+  const afresh = microseconds(20 * QUEUED, (index) => {
+    if (index % QUEUED === 0) history.learn(madeUp(JOBS + index, users, kinds));
+    forecast(index);
+  });
+  const again = microseconds(20 * QUEUED, forecast);
+  return { MiB: added.toFixed(1), 'µs to learn': learning, 'µs to forecast': afresh, 'µs to repeat': again };
 }
