@@ -10,6 +10,7 @@ import { OtherRuns } from './other-runs.js';
 import { type Outlook, outlookOf, timeLeft } from './outlook.js';
 import { obstacleOf } from './pending/obstacle.js';
 import type { Situation } from './situation.js';
+import { Trail } from './trail.js';
 import { NOTHING_FOUND, type Verdict, verdictOn } from './verdict.js';
 
 export interface AssessedJob extends Situation, Verdict {}
@@ -54,6 +55,15 @@ function exhaustionOf({ job, usage }: Evidence, outlook: Outlook | undefined, no
   return seconds < timeLeft(job, outlook) ? seconds : undefined;
 }
 
+function trailOf({ job, progress, usage }: Evidence, last: Trail | undefined): Trail | undefined {
+  // A fraction that could not be read again is not one of now.
+  const fraction = progress?.timeline ? progress.fraction : undefined;
+  if (job.phase !== 'running' || job.elapsed === undefined || (fraction === undefined && !usage)) return last;
+  const trail = last ?? new Trail(job.elapsed);
+  trail.add(job.elapsed, fraction, usage?.memoryUsed);
+  return trail;
+}
+
 /** What follows from the job's own evidence. It is written out, because spreading or adding keys takes far longer. */
 function draftOf(job: Job, snapshot: Snapshot, now: number, last: AssessedJob | undefined): Draft {
   const evidence = evidenceOf(job, snapshot, now, last);
@@ -68,6 +78,7 @@ function draftOf(job: Job, snapshot: Snapshot, now: number, last: AssessedJob | 
     outlook,
     activity: activityOf(evidence, last?.activity, now),
     exhaustion: exhaustionOf(evidence, outlook, now),
+    trail: trailOf(evidence, last?.trail),
     obstacle: obstacleOf(job, snapshot),
     past: undefined,
     expectation: undefined,

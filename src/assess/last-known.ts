@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { recordKeyOf } from '../model/finished-job.js';
+import { type FinishedJob, recordKeyOf } from '../model/finished-job.js';
 import { isMuted, type LastKnown } from '../model/last-known.js';
 import { StateFile, type StateFormat, type StateLocation } from '../runtime/state-file.js';
+import { keepNewest } from '../util/collections.js';
 import type { WarningLog } from '../util/log.js';
 import type { AssessedJob } from './assess.js';
 import { projectedMemory } from './rules/memory.js';
+import type { Trail } from './trail.js';
 
-const MOST_JOBS = 20_000;
+const [MOST_JOBS, MOST_TRAILS] = [20_000, 2000];
 
 const figure = z.number().nonnegative().optional();
 const flag = z.boolean().optional();
@@ -38,6 +40,8 @@ function summaryOf(assessed: AssessedJob): LastKnown | undefined {
 /** Keeps what was known of the jobs that stopped running while something was amiss, the latest 20,000 of them. */
 export class LastKnownStore {
   readonly #file: StateFile<[string, LastKnown]> | undefined;
+  /** These are not stored. */
+  readonly #trails = new Map<string, Trail>();
   #jobs = new Map<string, LastKnown>();
 
   constructor(location?: StateLocation, warnings?: WarningLog) {
@@ -53,6 +57,10 @@ export class LastKnownStore {
     return this.#jobs.get(recordKeyOf(rawId, submitTime));
   }
 
+  trailOf({ rawId, submitTime }: FinishedJob): Trail | undefined {
+    return this.#trails.get(recordKeyOf(rawId, submitTime));
+  }
+
   /** Each job is as it was last seen running. */
   add(stopped: readonly AssessedJob[]): void {
     let hasChanged = false;
@@ -60,11 +68,10 @@ export class LastKnownStore {
       const [key, summary] = [recordKeyOf(assessed.job.rawId, assessed.job.submitTime ?? 0), summaryOf(assessed)];
       hasChanged = this.#jobs.delete(key) || summary !== undefined || hasChanged;
       if (summary) this.#jobs.set(key, summary);
+      if (assessed.trail) this.#trails.set(key, assessed.trail);
     }
-    for (const oldest of this.#jobs.keys()) {
-      if (this.#jobs.size <= MOST_JOBS) break;
-      this.#jobs.delete(oldest);
-    }
+    keepNewest(this.#jobs, MOST_JOBS);
+    keepNewest(this.#trails, MOST_TRAILS);
     if (hasChanged) void this.#file?.save(() => [...this.#jobs]);
   }
 }

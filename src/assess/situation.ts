@@ -4,6 +4,7 @@ import type { Activity } from './activity.js';
 import type { Evidence } from './evidence.js';
 import type { Expectation } from './expectation.js';
 import type { Outlook } from './outlook.js';
+import type { Trail } from './trail.js';
 
 /** The evidence on one job, and what follows from it. The rules judge this. */
 export interface Situation extends Evidence {
@@ -13,6 +14,7 @@ export interface Situation extends Evidence {
   readonly exhaustion: number | undefined;
   /** What other runs say. They are not asked while the job's own progress covers it. */
   readonly past: RunForecast | undefined;
+  readonly trail: Trail | undefined;
   readonly obstacle: Obstacle | undefined;
   readonly expectation: Expectation | undefined;
 }

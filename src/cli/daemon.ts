@@ -10,6 +10,7 @@ import { Runner } from '../runtime/runner.js';
 import { VERSION } from '../util/version.js';
 import { JobApi } from '../web/job-api.js';
 import { renderPage } from '../web/page.js';
+import { PageApi } from '../web/page-api.js';
 import { createRoutes } from '../web/routes.js';
 import { loadPolicy, OPEN_POLICY, protectionsOf } from '../web/security/policy.js';
 import { watchPolicy } from '../web/security/watch.js';
@@ -37,11 +38,14 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
 
   const telemetryPath = config['web.telemetry-path'];
   const api = new JobApi({ ...session, assessor }, () => runner.statuses);
+  const pageApi = new PageApi({ ...session, assessor }, () => runner.statuses);
   const routes = createRoutes({
     telemetryPath,
     page: await renderPage(telemetryPath),
     metrics: () => exposition.body,
     jobs: () => api.body(),
+    view: (parameters) => pageApi.view(parameters),
+    job: (id) => pageApi.job(id),
     isReady: () => exposition.hasShownJobs || !config['collector.jobs'],
   });
   const policyFile = config['web.config.file'];

@@ -93,7 +93,16 @@ export function createProgram(stop: AbortSignal): Command {
     .description('Show the progress, ETA and memory of the jobs in the queue, those at risk first')
     .option('--watch', "Refresh at the collectors' pace, and gain ETAs on the way")
     .option('--json', 'Give every field, as JSON')
-    .addOption(new Option('--explain <jobid>', 'Say why a job has no progress or ETA').conflicts(['watch', 'json']))
+    .addOption(
+      new Option('--ended', 'Show the jobs that ended lately, and what to ask for next time').conflicts('watch'),
+    )
+    .addOption(
+      new Option('--explain <jobid>', 'Say what is known of one job, why, and what to do').conflicts([
+        'watch',
+        'json',
+        'ended',
+      ]),
+    )
     .action(async (options: JobsOptions) => {
       process.exitCode = await (await import('./jobs/command.js')).jobs(config(), options, stop);
     });

@@ -73,6 +73,10 @@ export const SETTINGS = {
     help: 'For the jobs command: read this daemon instead of Slurm',
   },
 
+  'client.cert-file': { schema: path, placeholder: 'file', help: 'A client certificate for --url, as PEM' },
+  'client.key-file': { schema: path, placeholder: 'file', help: 'Its key' },
+  'client.ca-file': { schema: path, placeholder: 'file', help: "The CA that signed that daemon's certificate" },
+
   'state.dir': {
     schema: path,
     placeholder: 'dir',

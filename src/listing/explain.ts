@@ -1,12 +1,15 @@
 import type { FullConfig } from '../collectors/index.js';
 import type { Job } from '../model/job.js';
-import { OUTCOMES, type Outcome } from '../model/outcomes.js';
+import { OUTCOMES } from '../model/outcomes.js';
 import type { SourceFinding } from '../model/progress.js';
 import { SOURCE_NAMES } from '../model/progress.js';
-import { DEFAULT_PROGRESS_FILE, reportingLine } from '../progress/reporting-line.js';
+import { DEFAULT_PROGRESS_FILE } from '../progress/reporting-line.js';
 import { expandFilePattern } from '../slurm/file-pattern.js';
-import { type Bytes, bytesToText, textToBytes } from '../util/text.js';
-import type { JobRecord } from './listing.js';
+import { bytesToText, textToBytes } from '../util/text.js';
+import { fixesFor, reportingFix } from './fixes.js';
+import type { EndedRecord, JobRecord } from './listing.js';
+import { endingText } from './terminal-ended.js';
+import type { Fix } from './views.js';
 import { etaText, isWaiting, nameOf, notesOf, percentText, rangeText } from './wording.js';
 
 /** What a look at the job's files found. */
@@ -39,7 +42,7 @@ function etaLine(job: JobRecord): string {
   }
   if (job.progress_ratio === null) return 'none, because there is no progress';
   if (job.progress_stalled_seconds === null) return 'none, because its progress could not be read just now';
-  return 'too little history: it must be seen to advance twice, by `jobs --watch` or by a running daemon';
+  return 'too little history: it must be seen to advance, by a running daemon or by `jobs --watch`';
 }
 
 function forecastLines(job: JobRecord): string[] {
@@ -49,67 +52,41 @@ function forecastLines(job: JobRecord): string[] {
   return [`Forecast: ${rangeText(job)} to go${ofTimeOut}: ${evidence}`];
 }
 
-/** What would make the job's log tell its progress. */
-function logAdvice({ job, findings }: Search): string[] {
-  const has = (...outcomes: Outcome[]): boolean => findings.some(({ outcome }) => outcomes.includes(outcome));
-  if (has('no_total', 'no_epoch_total')) {
-    // A comment cannot be added to. One that the job has is left to the shell to fetch, since it may hold anything.
-    const kept = job.comment === '' ? '' : `$(squeue -h -j ${job.id} -o %k) `;
-    return [
-      '',
-      `The log has a position. With N as the number of ${has('no_epoch_total') ? 'epochs' : 'steps'} in all, this gives the progress:`,
-      `  scontrol update JobId=${job.id} Comment="${kept}total=N"`,
-    ];
-  }
-  return [
-    ...(has('buffered')
-      ? ['', 'To have output written at once: `python -u`, `srun -u`, or in LAMMPS `thermo_modify flush yes`.']
-      : []),
-    ...(has('no_progress')
-      ? [
-          '',
-          'If the log shows its progress in words of its own, give the exporter a pattern for them:',
-          String.raw`  --progress.log-pattern='sweep (?<done>\d+) of (?<total>\d+)'`,
-        ]
-      : []),
-  ];
+function linesOf({ text, code }: Fix): string[] {
+  return ['', text, ...(code === null ? [] : [`  ${code}`])];
 }
 
-function adviceFor(search: Search | undefined): string[] {
-  if (search?.findings.some(({ outcome }) => outcome === 'not_permitted')) return [];
-  if (search && !search.config['progress.source.file']) {
-    if (!search.config['progress.source.comment'])
-      return ['', 'To report progress, have the job print: step $done/$total'];
-    return [
-      '',
-      'To report progress, add this to the job script:',
-      '  scontrol update JobId=$SLURM_JOB_ID Comment="progress=$done/$total"',
-    ];
-  }
-  const [pattern = DEFAULT_PROGRESS_FILE] = search?.config['progress.file'] ?? [];
-  const path: Bytes | undefined = search && expandFilePattern(textToBytes(pattern), search.job);
-  return [
-    '',
-    'To report progress, add this to the job script, where it has done some of its work:',
-    `  ${reportingLine(pattern)}`,
-    ...(path === undefined ? [] : [`For this job that must be ${bytesToText(path)}, also after a cd.`]),
-  ];
+function fixLines(search: Search | undefined): string[] {
+  if (!search) return linesOf(reportingFix());
+  const { job, findings, config } = search;
+  const lines = fixesFor(job, findings, config).flatMap(linesOf);
+  const [pattern = DEFAULT_PROGRESS_FILE] = config['progress.file'] ?? [];
+  const path =
+    lines.length > 0 && config['progress.source.file'] ? expandFilePattern(textToBytes(pattern), job) : undefined;
+  return path === undefined ? lines : [...lines, `For this job that must be ${bytesToText(path)}, also after a cd.`];
+}
+
+function adviceLines(advice: readonly (string | null)[]): string[] {
+  return advice.flatMap((line) => (line === null ? [] : `Advice: ${line}`));
+}
+
+export function explainEnded(job: EndedRecord): string[] {
+  const title = `Job ${job.job_id} (${job.name}) of ${job.user} has ended as ${job.state}, with exit code ${job.exit_code}.`;
+  return [title, `It ${endingText(job)}.`, ...adviceLines(job.verdict.map(({ advice }) => advice))];
 }
 
 /** Why the job has the progress and the ETA that it has. Without `search`, it is what a daemon knows. */
 export function explain(job: JobRecord, search: Search | undefined): string[] {
   const notes = notesOf(job).filter((note) => !search || note !== job.progress_problem);
   const title = `Job ${job.job_id} (${nameOf(job)}) of ${job.user} is ${[job.state, ...notes].join('; ')}.`;
-  const advice = [...job.verdict.map((risk) => risk.advice), job.pending_advice].flatMap((line) =>
-    line === null ? [] : `Advice: ${line}`,
-  );
+  const advice = adviceLines([...job.verdict.map((risk) => risk.advice), job.pending_advice]);
   if (isWaiting(job))
     return [
       title,
       ...advice,
       ...forecastLines(job),
       'Progress is read once it runs.',
-      ...adviceFor(search).slice(0, 3),
+      ...linesOf(reportingFix(search?.config)),
     ];
   const hasProgress = job.progress_ratio !== null;
   return [
@@ -120,6 +97,6 @@ export function explain(job: JobRecord, search: Search | undefined): string[] {
     ...(search ? sourceLines(search) : ['  Without --url, this also shows each place that is tried.']),
     `ETA: ${etaLine(job)}`,
     ...forecastLines(job),
-    ...(hasProgress ? [] : [...(search ? logAdvice(search) : []), ...adviceFor(search)]),
+    ...(hasProgress ? [] : fixLines(search)),
   ];
 }

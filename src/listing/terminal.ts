@@ -103,12 +103,15 @@ export function renderTable(listing: Listing, { width, height, hasColour }: Scre
   const undecided = jobs.filter(
     (job) => job.progress_ratio !== null && job.estimated_remaining_seconds === null,
   ).length;
+  const killed =
+    listing.ended_jobs?.filter(({ verdict }) => verdict.some(({ severity }) => severity === 'warning')).length ?? 0;
   const isSilent = started > 0 && jobs.every((job) => job.progress_ratio === null);
   const footer = [
     '',
     ...prose('dim', [
       `${started} started, ${pending} pending, ${riskCountText(counts)}: ${scope}.`,
       ...(undecided > 0 ? [`No ETA yet for ${plural(undecided, 'job')} with progress. ${hint}`] : []),
+      ...(killed > 0 ? [`Killed lately for time or memory: ${killed}. See \`jobs --ended\`.`] : []),
       ...(isSilent ? ['`jobs --explain JOBID` says how a job can show its progress.'] : []),
     ]),
     ...warnings,

@@ -35,3 +35,11 @@ export function memoized<K extends object, V>(compute: (key: K) => V): (key: K) 
     return results.get(key) as V;
   };
 }
+
+/** Drops the entries that were set first. */
+export function keepNewest(map: Map<unknown, unknown>, count: number): void {
+  for (const key of map.keys()) {
+    if (map.size <= count) return;
+    map.delete(key);
+  }
+}

@@ -1,14 +1,16 @@
 import type { Assessor } from '../assess/assessor.js';
+import type { EndedJob } from '../assess/ending.js';
 import type { Selection } from '../assess/selection.js';
-import { type HeadingContext, headingOf, recordOf } from '../listing/records.js';
+import { endedRecordOf, type HeadingContext, headingOf, recordOf } from '../listing/records.js';
 import type { CollectorStatus } from '../model/collector-status.js';
 import { type Body, bodyOf, compress, type Section } from '../prometheus/body.js';
 import { Chunks } from '../prometheus/chunks.js';
 import type { Store } from '../runtime/store.js';
+import { memoized } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 import { printableJson } from '../util/text.js';
 
-interface ApiContext extends HeadingContext {
+export interface ApiContext extends HeadingContext {
   readonly store: Store;
   readonly assessor: Assessor;
 }
@@ -16,8 +18,10 @@ interface ApiContext extends HeadingContext {
 interface Rendered {
   readonly sections: readonly Section[];
   /** The last whole answer. Each one costs a compressor, so many clients at once must share it. */
-  last?: { readonly heading: string; readonly body: Promise<Body> };
+  last?: { readonly heading: string; readonly ended: unknown; readonly body: Promise<Body> };
 }
+
+const endedJson = memoized((jobs: readonly EndedJob[]) => printableJson(jobs.map(endedRecordOf)));
 
 /** The job table as JSON. It is rendered only when someone asks, and then once per assessment for all who do. */
 export class JobApi {
@@ -38,9 +42,10 @@ export class JobApi {
     this.#rendered.set(selection, rendered);
     const table = await rendered;
     const heading = printableJson(headingOf(this.#context, snapshot, statuses, selection.omitted));
-    if (table.last?.heading !== heading) {
-      const body = compress([Buffer.from(`,${heading.slice(1)}\n`)]).then((end) => bodyOf(table.sections, end));
-      table.last = { heading, body };
+    const ended = await this.#context.assessor.endedOf(snapshot);
+    if (table.last?.heading !== heading || table.last.ended !== ended) {
+      const rest = `,"ended_jobs":${ended ? endedJson(ended) : null},${heading.slice(1)}\n`;
+      table.last = { heading, ended, body: compress([Buffer.from(rest)]).then((end) => bodyOf(table.sections, end)) };
     }
     return table.last.body;
   }

@@ -9,9 +9,13 @@ export interface Content {
   readonly page: Body;
   metrics(): Body;
   jobs(): Promise<Body>;
+  view(parameters: URLSearchParams): Promise<Body>;
+  job(id: string): Promise<Body | undefined>;
   isReady(): boolean;
 }
 
+/** A job's page, and its data. A browser may write the + of a heterogeneous job either way. */
+const JOB_PATH = /^(\/api\/v1)?\/jobs\/(\d{1,10}(?:(?:_|\+|%2B)\d{1,10})?)$/i;
 const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 
 export function createRoutes(content: Content): RequestListener {
@@ -24,16 +28,27 @@ export function createRoutes(content: Content): RequestListener {
     const { req: request } = response;
     queues.whenThereIsRoom(response, bytesToSend(request, body), () => sendBody(request, response, contentType, body));
   };
+  const sendPage: RequestListener = (_, response) => send(response, 'text/html; charset=utf-8', content.page);
+  const sendJson = (response: ServerResponse, answer: Promise<Body | undefined>): Promise<void> =>
+    answer.then(
+      (body) =>
+        body
+          ? send(response, 'application/json', body)
+          : sendText(response, 404, 'This job is not in the queue, and has not ended lately'),
+      () => sendText(response, 500, 'Cannot render the jobs'),
+    );
+  const jobRoute = (path: string): RequestListener | undefined => {
+    const [, isApi, id] = JOB_PATH.exec(path) ?? [];
+    if (id === undefined) return undefined;
+    return isApi ? (_, response) => sendJson(response, content.job(decodeURIComponent(id))) : sendPage;
+  };
   const routes = new Map<string, RequestListener>([
     [content.telemetryPath, (_, response) => send(response, METRICS_TYPE, content.metrics())],
-    ['/', (_, response) => send(response, 'text/html; charset=utf-8', content.page)],
+    ['/', sendPage],
+    ['/api/v1/jobs', (_, response) => sendJson(response, content.jobs())],
     [
-      '/api/v1/jobs',
-      (_, response) =>
-        content.jobs().then(
-          (body) => send(response, 'application/json', body),
-          () => sendText(response, 500, 'Cannot render the jobs'),
-        ),
+      '/api/v1/view',
+      ({ url = '' }, response) => sendJson(response, content.view(new URLSearchParams(url.replace(/^[^?]*/, '')))),
     ],
     ['/-/healthy', (_, response) => sendText(response, 200, 'Healthy')],
     [
@@ -47,7 +62,8 @@ export function createRoutes(content: Content): RequestListener {
 
   return (request, response) => {
     response.setHeader('X-Content-Type-Options', 'nosniff');
-    const route = routes.get((request.url ?? '').split('?', 1)[0] ?? '');
+    const [path = ''] = (request.url ?? '').split('?', 1);
+    const route = routes.get(path) ?? jobRoute(path);
     if (!route) return sendText(response, 404, `Not found. The metrics are at ${content.telemetryPath}`);
     if (request.method === 'GET' || request.method === 'HEAD') return route(request, response);
     response.setHeader('Allow', 'GET, HEAD');

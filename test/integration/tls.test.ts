@@ -73,6 +73,14 @@ test('Prometheus scrapes with a client certificate and a password, and nobody ge
     issue(directory, 'unlisted', { ca: 'ca', names: 'DNS:scraper2' }),
   ];
   for (const stranger of strangers) expect((await ask({ ...stranger, auth })).status).toBe('cut off');
+  const jobs = [
+    'jobs',
+    `--url=${exporter.url.replace('//', '//prometheus:secret@')}`,
+    `--client.ca-file=${join(directory, 'ca.crt')}`,
+  ];
+  expect((await runProgram(jobs)).stderr).toMatch(/client certificate \(--client.cert-file\)/);
+  const certificate = [`--client.cert-file=${client.cert_file}`, `--client.key-file=${client.key_file}`];
+  await eventually(async () => expect((await runProgram([...jobs, ...certificate])).stdout).toMatch(/^JOB /));
   const { stdout } = await runProgram(['check', '--demo', `--web.config.file=${file}`]);
   expect(stdout).toMatch(/^ok +web +protected by TLS, client certificates, basic auth$/m);
 });

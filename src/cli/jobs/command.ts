@@ -1,7 +1,9 @@
 import { once } from 'node:events';
-import { explain } from '../../listing/explain.js';
+import { explain, explainEnded } from '../../listing/explain.js';
 import type { JobRecord, Listing } from '../../listing/listing.js';
 import { renderTable, type Screen, warningsOf } from '../../listing/terminal.js';
+import { renderEnded } from '../../listing/terminal-ended.js';
+import { usualOrder } from '../../listing/view.js';
 import { atRiskFirst } from '../../listing/wording.js';
 import { UserError } from '../../util/errors.js';
 import { printable, printableJson } from '../../util/text.js';
@@ -14,8 +16,11 @@ import { RemoteFeed } from './remote-feed.js';
 export interface JobsOptions {
   readonly watch?: boolean;
   readonly json?: boolean;
+  readonly ended?: boolean;
   readonly explain?: string;
 }
+
+const MUST_ADVANCE = 'Each must be seen to advance.';
 
 const [HOME, ERASE_LINE, ERASE_BELOW] = ['\u001b[H', '\u001b[2K', '\u001b[J'];
 const [ENTER_SCREEN, LEAVE_SCREEN] = ['\u001b[?1049h', '\u001b[?1049l'];
@@ -62,7 +67,7 @@ async function watchJobs(feed: Feed, first: Listing, options: JobsOptions, stop:
   let latest = first;
   const draw = (listing: Listing = latest): void => {
     latest = listing;
-    if (!stop.aborted) show(listing, options, 'Each must be seen to advance twice.');
+    if (!stop.aborted) show(listing, options, MUST_ADVANCE);
   };
   const isRedrawn = isTerminal() && !options.json;
   if (isRedrawn) process.stdout.on('resize', draw).write(ENTER_SCREEN);
@@ -79,11 +84,29 @@ async function explainJob(feed: Feed, jobId: string, stop: AbortSignal): Promise
   const job = findJob(jobs, jobId, ({ job_id, raw_id }) => [job_id, raw_id]);
   if (!job) {
     const part = jobs.find(({ job_id }) => areRelated(job_id, jobId));
+    const lately = (await feed.ended()).ended_jobs ?? [];
+    const ended =
+      findJob(lately, jobId, ({ job_id, raw_id }) => [job_id, raw_id]) ??
+      (part ? undefined : lately.find(({ job_id }) => job_id.startsWith(`${jobId}_`)));
+    if (ended) return print(explainEnded(ended).map(printable));
     const otherwise = listing.hidden_jobs_note ? `and ${listing.hidden_jobs_note}` : 'or need --all';
-    const fix = part ? `did you mean ${part.job_id}?` : `it may have ended, ${otherwise}`;
+    const fix = part ? `did you mean ${part.job_id}?` : `it may have ended before --accounting.retention, ${otherwise}`;
     throw new UserError(`job ${jobId} is not among the ${listing.scope}; ${fix}`);
   }
   print([...explain(job, search), ...warningsOf(listing)].map(printable));
+}
+
+async function showEnded(feed: Feed, { json }: JobsOptions): Promise<void> {
+  const listing = await feed.ended();
+  const ended = listing.ended_jobs?.sort(usualOrder);
+  if (!ended) {
+    const cause =
+      listing.collectors.find(({ name }) => name === 'accounting')?.detail ??
+      'the accounting collector has not read them';
+    throw new UserError(`there is no list of ended jobs: ${cause}; \`check\` says what to do`);
+  }
+  print(json ? [printableJson(ended, 2)] : renderEnded(ended, listing.scope, screenNow(false).width));
+  print(warningsOf(listing), json ? process.stderr : process.stdout);
 }
 
 async function openFeed(config: ProgramConfig, isExplaining: boolean, stop: AbortSignal): Promise<Feed> {
@@ -109,6 +132,10 @@ export async function jobs(config: ProgramConfig, options: JobsOptions, stop: Ab
       await explainJob(feed, options.explain, stop);
       return stop.aborted ? 130 : 0;
     }
+    if (options.ended) {
+      await showEnded(feed, options);
+      return 0;
+    }
     const listing = await feed.first();
     if (stop.aborted) return 130;
     if (options.watch) await watchJobs(feed, listing, options, stop);
@@ -116,7 +143,7 @@ export async function jobs(config: ProgramConfig, options: JobsOptions, stop: Ab
       show(
         { ...listing, jobs: jobsOf(listing) },
         options,
-        `Each must be seen to advance twice: try --watch${config.url ? '' : ', or --url with a running daemon'}.`,
+        config.url ? MUST_ADVANCE : `${MUST_ADVANCE} Try --watch, or --url with a running daemon.`,
       );
     return 0;
   } catch (error) {

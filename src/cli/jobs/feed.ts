@@ -8,6 +8,8 @@ export interface Feed {
   follow(onListing: (listing: Listing) => void): void;
   /** A listing that holds this job if Slurm has it, and what a look at its files found. */
   look(jobId: string): Promise<{ listing: Listing; search?: Search }>;
+  /** A listing with the jobs that ended lately. */
+  ended(): Promise<Listing>;
   close(): Promise<void>;
 }
 

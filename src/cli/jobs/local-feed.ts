@@ -1,8 +1,10 @@
 import { Assessor } from '../../assess/assessor.js';
+import { endedJob } from '../../assess/ending.js';
+import { LastKnownStore } from '../../assess/last-known.js';
 import { enabledCollectors, taskOf } from '../../collectors/index.js';
 import type { Search } from '../../listing/explain.js';
 import type { Listing } from '../../listing/listing.js';
-import { headingOf, recordOf } from '../../listing/records.js';
+import { endedRecordOf, headingOf, recordOf } from '../../listing/records.js';
 import { Runner } from '../../runtime/runner.js';
 import type { SlurmClient } from '../../slurm/client.js';
 import type { Session } from '../session.js';
@@ -50,6 +52,20 @@ export class LocalFeed implements Feed {
     const { jobs, progress } = store.snapshot;
     const [job] = jobs?.list ?? [];
     return { listing, search: job && { job, config, findings: progress?.jobs.get(job.attempt)?.findings ?? [] } };
+  }
+
+  async ended(): Promise<Listing> {
+    const { config, store, memory, warnings } = this.#session;
+    await this.#runner?.stop();
+    const accounting = enabledCollectors(config).filter(({ name }) => name === 'accounting');
+    this.#runner = new Runner(
+      accounting.map((each) => taskOf(each, this.#session)),
+      this.#session,
+    );
+    if (!this.#isClosed) await this.#runner.runEach();
+    const lastKnown = await new LastKnownStore(memory, warnings).load();
+    const ended = store.snapshot.accounting?.jobs.map((view) => endedRecordOf(endedJob(view, lastKnown.of(view.job))));
+    return { ...(await this.#listing()), ended_jobs: ended ?? null };
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,3 @@
-import { unescape as percentDecode } from 'node:querystring';
 import { currentCaller, describeScope, resolveScope } from '../../config/scope.js';
 import type { Config } from '../../config/settings.js';
 import { LISTING, type Listing } from '../../listing/listing.js';
@@ -6,6 +5,7 @@ import { matchesFilter } from '../../slurm/filter.js';
 import { codeOf, messageOf, UserError } from '../../util/errors.js';
 import { PROGRAM } from '../../util/version.js';
 import type { Feed } from './feed.js';
+import { type Get, getterFor } from './http.js';
 
 const SHORTEST_PAUSE = 1;
 const NOT_OURS = `is not what ${PROGRAM} serves; check --url`;
@@ -15,8 +15,9 @@ function causeOf(error: unknown): string {
   const code = codeOf(cause) ?? '';
   if (code === 'ECONNREFUSED') return 'nothing listens there; start the daemon, or leave out --url';
   if (/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/.test(code))
-    return 'its certificate is not trusted; set NODE_EXTRA_CA_CERTS to its CA';
-  if (code === 'UND_ERR_SOCKET') return 'it closed the connection; it may want https://, or a client certificate';
+    return 'its certificate is not trusted; set --client.ca-file or NODE_EXTRA_CA_CERTS to its CA';
+  if (/ECONNRESET|_ALERT_/.test(code))
+    return 'it closed the connection; it may want https://, or a client certificate (--client.cert-file)';
   return messageOf(cause).trim();
 }
 
@@ -24,7 +25,7 @@ function causeOf(error: unknown): string {
 export class RemoteFeed implements Feed {
   readonly #config: Config;
   readonly #url: URL;
-  readonly #headers: Record<string, string> = {};
+  readonly #get: Get;
   readonly #closed = new AbortController();
   #last: Listing | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -32,8 +33,7 @@ export class RemoteFeed implements Feed {
   constructor(root: URL, config: Config) {
     this.#config = config;
     this.#url = new URL(`${root.origin}${root.pathname}api/v1/jobs`);
-    const login = percentDecode(`${root.username}:${root.password}`);
-    if (root.username) this.#headers.Authorization = `Basic ${Buffer.from(login).toString('base64')}`;
+    this.#get = getterFor(root, config);
   }
 
   async first(): Promise<Listing> {
@@ -68,6 +68,10 @@ export class RemoteFeed implements Feed {
     return { listing: await this.first() };
   }
 
+  async ended(): Promise<Listing> {
+    return this.#last ?? this.first();
+  }
+
   async close(): Promise<void> {
     clearTimeout(this.#timer);
     this.#closed.abort();
@@ -75,15 +79,11 @@ export class RemoteFeed implements Feed {
 
   async #fetch(): Promise<Listing> {
     const late = AbortSignal.timeout(Math.ceil(1000 * this.#config['slurm.timeout']));
-    const response = await fetch(this.#url, {
-      headers: this.#headers,
-      signal: AbortSignal.any([this.#closed.signal, late]),
-    });
-    if (response.status === 401)
-      throw new Error('the password is missing or wrong; write USER:PASSWORD@ before the host');
-    if (response.status === 403) throw new Error('it refuses this host name; add it to its --web.allowed-hosts');
-    if (!response.ok) throw new Error(`status ${response.status} ${NOT_OURS}`);
-    const { data } = LISTING.safeParse(await response.json().catch(() => late.throwIfAborted()));
+    const { status, text } = await this.#get(this.#url, AbortSignal.any([this.#closed.signal, late]));
+    if (status === 401) throw new Error('the password is missing or wrong; write USER:PASSWORD@ before the host');
+    if (status === 403) throw new Error('it refuses this host name; add it to its --web.allowed-hosts');
+    if (status !== 200) throw new Error(`status ${status} ${NOT_OURS}`);
+    const { data } = LISTING.safeParse(await new Response(text).json().catch(() => undefined));
     if (!data) throw new Error(`its answer ${NOT_OURS}`);
     return data;
   }
@@ -96,6 +96,7 @@ export class RemoteFeed implements Feed {
       ...listing,
       scope: describeScope(filter) + (listing.hidden_jobs_note ? ' visible to the daemon' : ''),
       jobs: listing.jobs?.filter((job) => matchesFilter(job, filter)) ?? null,
+      ended_jobs: listing.ended_jobs?.filter((job) => matchesFilter(job, filter)) ?? null,
     };
   }
 }
