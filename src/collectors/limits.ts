@@ -4,7 +4,9 @@ import type { Table } from '../prometheus/table.js';
 import { tableOf } from '../prometheus/writer.js';
 import { clusterCollector } from '../runtime/cluster-collector.js';
 import { defineCollector } from '../runtime/collector.js';
+import { highest } from '../util/collections.js';
 import { plural } from '../util/format.js';
+import { flatMapPaced } from '../util/pace.js';
 
 interface Data extends Limits {
   readonly shown: readonly Limit[];
@@ -66,8 +68,9 @@ export const limits = defineCollector({
   create: (deps) =>
     clusterCollector(deps, ['usage', 'users', 'accounts'], async (signal): Promise<Data> => {
       const all = await deps.slurm.limits(signal);
-      const shown = [...all.byHolder.values()].flat().sort((a, b) => rankOf(b) - rankOf(a));
-      return { ...all, omitted: shown.splice(deps.config['limits.max-limits']).length, shown };
+      const listed = await flatMapPaced(all.byHolder.values(), (some) => some);
+      const shown = highest(listed, deps.config['limits.max-limits'], rankOf);
+      return { ...all, shown, omitted: listed.length - shown.length };
     }),
   tables: [
     tableOf('Limits', LIMIT_TABLE, ({ shown }: Data) => shown),

@@ -4,6 +4,7 @@ import type { Metric, Table } from '../prometheus/table.js';
 import { tableOf } from '../prometheus/writer.js';
 import { clusterCollector } from '../runtime/cluster-collector.js';
 import { defineCollector } from '../runtime/collector.js';
+import { highest } from '../util/collections.js';
 import { plural } from '../util/format.js';
 
 interface Shares {
@@ -55,8 +56,9 @@ const OMITTED_TABLE: Table<Shares> = {
   ],
 };
 
-function accountsAndBusiestFirst(a: Share, b: Share): number {
-  return Number(a.user !== '') - Number(b.user !== '') || (b.rawUsage ?? 0) - (a.rawUsage ?? 0);
+/** Accounts come first, and then the users with the most usage. */
+function rankOf({ user, rawUsage = 0 }: Share): number {
+  return user === '' ? 1 + rawUsage : -1 / (1 + rawUsage);
 }
 
 export const shares = defineCollector({
@@ -78,8 +80,9 @@ export const shares = defineCollector({
   },
   create: (deps) =>
     clusterCollector(deps, ['usage'], async (signal): Promise<Shares> => {
-      const shown = (await deps.slurm.shares(signal)).sort(accountsAndBusiestFirst);
-      return { omitted: shown.splice(deps.config['shares.max-associations']).length, shown };
+      const all = await deps.slurm.shares(signal);
+      const shown = highest(all, deps.config['shares.max-associations'], rankOf);
+      return { shown, omitted: all.length - shown.length };
     }),
   tables: [
     tableOf('Fair share', SHARE_TABLE, ({ shown }: Shares) => shown),

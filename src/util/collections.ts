@@ -43,3 +43,13 @@ export function keepNewest(map: Map<unknown, unknown>, count: number): void {
     map.delete(key);
   }
 }
+
+/** The `count` items of the highest rank, in the order that they had. Only numbers are sorted, which is quick. */
+export function highest<T>(items: readonly T[], count: number, rankOf: (item: T) => number): readonly T[] {
+  if (items.length <= count) return items;
+  const ranks = new Float64Array(items.map(rankOf));
+  const top = ranks.toSorted().subarray(items.length - count);
+  const [least = Infinity] = top;
+  let tiesLeft = top.lastIndexOf(least) + 1;
+  return items.filter((_, index) => (ranks[index] ?? 0) > least || (ranks[index] === least && tiesLeft-- > 0));
+}

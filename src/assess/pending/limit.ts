@@ -19,7 +19,7 @@ const ENDINGS: Readonly<Record<string, string>> = { User: 'PU', Account: 'PA', J
 const DEEPEST_ACCOUNT = 50;
 
 /** Whether a limit is the one that the reason speaks of. */
-function matcherOf(reason: string): { isQos: boolean; matches(limit: Limit): boolean } | undefined {
+function matcherOf(reason: string): { isQos: boolean; isGroup: boolean; matches(limit: Limit): boolean } | undefined {
   const [, scope, group, what = '', rest = ''] = REASON.exec(reason) ?? [];
   if (group === undefined) return undefined;
   const measure =
@@ -28,7 +28,11 @@ function matcherOf(reason: string): { isQos: boolean; matches(limit: Limit): boo
       : `TRES${/RunMin/.test(rest) ? 'RunMins' : /Minutes/.test(rest) ? 'Mins' : ''}`;
   const name = group + measure + (ENDINGS[/Per(User|Account|Job|Node)/.exec(rest)?.[1] ?? ''] ?? '');
   const resource = RESOURCES[what.toLowerCase()] ?? '';
-  return { isQos: scope !== 'Assoc', matches: (limit) => limit.name === name && limit.resource.startsWith(resource) };
+  return {
+    isQos: scope !== 'Assoc',
+    isGroup: group === 'Grp',
+    matches: (limit) => limit.name === name && limit.resource.startsWith(resource),
+  };
 }
 
 function qosHolders({ qos, account, user }: Job, partition: Partition | undefined): Partial<Limit>[] {
@@ -39,16 +43,23 @@ function qosHolders({ qos, account, user }: Job, partition: Partition | undefine
   ]);
 }
 
-/** A group's limit shows only on its own association, so all those above the job count. */
-function associationHolders(job: Job, { parents }: Limits): Partial<Limit>[] {
+/**
+ * A group's limit shows only on its own association, so all those above the job count. Any other is only a default for
+ * those below, and the job's own association shows the one that holds.
+ */
+function associationHolders(job: Job, { parents, byHolder }: Limits, isGroup: boolean): Partial<Limit>[] {
   const { account, user } = job;
-  const holders: Partial<Limit>[] = [
-    { account, user, partition: firstPartition(job) },
-    { account, user },
-  ];
+  const inPartition = { account, user, partition: firstPartition(job) };
+  const holders: Partial<Limit>[] = [byHolder.has(holderKey(inPartition)) ? inPartition : { account, user }];
+  if (!isGroup) return holders;
   for (let each: string | undefined = account; each && holders.length < DEEPEST_ACCOUNT; each = parents.get(each))
     holders.push({ account: each });
   return holders;
+}
+
+/** Unless the site enforces `safe`, any job starts while some of such a budget is left. */
+function isBudget({ name }: Limit): boolean {
+  return name === 'GrpTRESMins' || name === 'GrpWall';
 }
 
 /** What the job would take of a limit. Undefined where squeue does not tell. */
@@ -91,11 +102,11 @@ export function limitObstacle(job: Job, limits: Limits, partitions: readonly Par
   const matcher = matcherOf(job.reason);
   if (!matcher) return undefined;
   const partition = partitions.find(({ name }) => name === firstPartition(job));
-  const holders = matcher.isQos ? qosHolders(job, partition) : associationHolders(job, limits);
+  const holders = matcher.isQos ? qosHolders(job, partition) : associationHolders(job, limits, matcher.isGroup);
   const candidates = holders.flatMap((holder) => limits.byHolder.get(holderKey(holder))?.filter(matcher.matches) ?? []);
   const excessOf = (limit: Limit): number =>
     ((limit.used ?? 0) + (demandOf(job, limit) ?? 1)) / (limit.max || Number.MIN_VALUE);
-  const isExceeded = (limit: Limit): boolean => (demandOf(job, limit) ?? 0) > limit.max;
+  const isExceeded = (limit: Limit): boolean => !isBudget(limit) && (demandOf(job, limit) ?? 0) > limit.max;
   // Of two QOS only one counts, and another partition may have another. Every association above a job counts.
   const isSure = !job.partition.includes(',') && (!matcher.isQos || candidates.every(isExceeded));
   const exceeded = isSure ? candidates.find(isExceeded) : undefined;

@@ -10,10 +10,11 @@ import { type Keep, RowSplitter, textKeeper } from '../rows.js';
 type Holder = Pick<Limit, 'qos' | 'account' | 'user' | 'partition'>;
 
 const ASSOCIATION =
-  /^ClusterName=\S* Account=(.*?) UserName=(.*?)(?:\(\d+\))? Partition=(\S*) .*?ParentAccount=(.*?)(?:\(\d+\))? (?:Lineage|Lft|DefAssoc)\b/;
+  /^ClusterName=\S* Account=(.*?) UserName=(.*?)(?:\((\d+)\))? Partition=(\S*) .*?ParentAccount=(.*?)(?:\(\d+\))? (?:Lineage|Lft|DefAssoc)\b/;
 const QOS = /^QOS=(.*?)\(\d+\) /;
 const NESTED = / (?:(Account|User) Limits= *(?:No (?:Accounts|Users))?)|(?<= )(\S[^={}]*?)(?:\(\d+\))?=\{([^}]*)\}/g;
-const SETTING = /(?:^| )((?:Grp|Max)\w+)=(\S+)/g;
+/** Only those that hold a limit, which nearly none does. */
+const SETTING = /(?:^| )((?:Grp|Max)\w+)=((?:\S*=)?\d\S*)/g;
 const ENTRY = /(?:^|,)(?:([^=,]+)=)?(\d+)(?:\(([\d.]+)\))?(?=,|$)/g;
 /** A QOS's line holds every user who has jobs under it. */
 const LONGEST_LINE = 2 ** 25;
@@ -23,16 +24,17 @@ function unitOf(name: string, resource: string): number {
   return (resource === 'mem' ? 2 ** 20 : 1) * (/Wall|Mins/.test(name) ? 60 : 1);
 }
 
-function limitsIn(text: Bytes, holder: Holder, keep: Keep): Limit[] {
+function limitsIn(text: Bytes, { qos, account, user, partition }: Holder, keep: Keep): Limit[] {
   const limits: Limit[] = [];
   for (const [, name = '', value = ''] of text.matchAll(SETTING)) {
-    // Nearly all of them have no limit.
-    if (!/(?:^|=)\d/.test(value)) continue;
     for (const [, tres, max, used] of value.matchAll(ENTRY)) {
       const resource = keep(tres ?? (name.includes('Wall') ? 'time' : 'jobs'));
       const unit = unitOf(name, resource);
       limits.push({
-        ...holder,
+        qos,
+        account,
+        user,
+        partition,
         name: keep(name),
         resource,
         max: unit * Number(max),
@@ -40,13 +42,16 @@ function limitsIn(text: Bytes, holder: Holder, keep: Keep): Limit[] {
       });
     }
   }
-  return limits;
+  // An array that was pushed to has room for many more.
+  return limits.slice();
 }
 
 export function limitsParser(): OutputParser<Limits> {
   const [byHolder, parents, keep] = [new Map<string, Limit[]>(), new Map<string, string>(), textKeeper()];
   const text = (field: Bytes = ''): string => bytesToText(keep(field));
   const allow = rowAllowance('scontrol');
+  // 22.05 names a QOS's users by their uids. The associations, which come first, have both.
+  const userOfUid = new Map<string, string>();
   let hasHeading = false;
   const add = (settings: Bytes, { qos = '', account = '', user = '', partition = '' }: Partial<Holder>): void => {
     const holder = { qos, account, user, partition };
@@ -58,7 +63,11 @@ export function limitsParser(): OutputParser<Limits> {
     let kind = '';
     for (const [, heading, name, settings = ''] of line.slice(line.indexOf(' Account Limits')).matchAll(NESTED)) {
       if (heading) kind = heading;
-      else add(settings, kind === 'User' ? { qos, user: text(name) } : { qos, account: text(name) });
+      else
+        add(
+          settings,
+          kind === 'User' ? { qos, user: userOfUid.get(name ?? '') ?? text(name) } : { qos, account: text(name) },
+        );
     }
   };
   const onLine = (line: Bytes): void => {
@@ -67,8 +76,9 @@ export function limitsParser(): OutputParser<Limits> {
     hasHeading ||= line.includes('Association Manager state');
     const [, qos] = QOS.exec(line) ?? [];
     if (qos !== undefined) addQos(line, text(qos));
-    const [start, account, user, partition, parent] = ASSOCIATION.exec(line) ?? [];
+    const [start, account, user, uid, partition, parent] = ASSOCIATION.exec(line) ?? [];
     if (start === undefined) return;
+    if (uid) userOfUid.set(uid, text(user));
     if (parent && !user) parents.set(text(account), text(parent));
     add(line.slice(start.length).split(' Comment=', 1)[0] ?? '', {
       account: text(account),

@@ -37,59 +37,76 @@ function gpusOf(gres: Bytes, gresUsed: Bytes, isAvailable: boolean): Node['gpus'
   return Array.from(total, ([type, count]) => ({ type, ...split(count, used.get(type) ?? untyped ?? 0, isAvailable) }));
 }
 
-function parseNode(
-  columns: readonly Bytes[],
-  text: (field: Bytes) => string,
-  listOf: (text: Bytes) => readonly string[],
-): Node {
-  const [name = '', partition = '', states = '', cpuStates = '', memory = '', allocMemory = '', free = '', load = ''] =
-    columns;
-  const [gres = '', gresUsed = '', since = '', user = '', reason = ''] = columns.slice(8);
-  const [allocated, idle, unavailable] = /^\d+\/\d+\/\d+\/\d+$/.test(cpuStates) ? cpuStates.split('/').map(Number) : [];
-  const [, base, flagText = ''] =
-    /^([a-z_]+)[*~#!%$@^-]?(?:\+([a-z_+]+))?[*~#!%$@^-]?$/.exec(states.toLowerCase()) ?? [];
+function cpusOf(cpuStates: Bytes): Amounts {
+  const [, allocated, idle, unavailable] = /^(\d+)\/(\d+)\/(\d+)\/\d+$/.exec(cpuStates)?.map(Number) ?? [];
   if (allocated === undefined || idle === undefined || unavailable === undefined)
     throw new RowError('the CPUs cannot be read');
+  return { allocated, idle, unavailable };
+}
+
+/** What many nodes have in common. */
+interface Condition extends Pick<Node, 'state' | 'flags' | 'cpus' | 'memory' | 'gpus'> {
+  /** Its last report may be weeks old. */
+  readonly isSilent: boolean;
+}
+
+/** `joined` holds StateComplete, CPUsState, Memory, AllocMem, Gres and GresUsed. */
+function parseCondition(joined: Bytes): Condition {
+  const [states = '', cpuStates = '', memory = '', allocMemory = '', gres = '', gresUsed = ''] = joined.split('\0');
+  const cpus = cpusOf(cpuStates);
+  const [, base, flagText = ''] =
+    /^([a-z_]+)[*~#!%$@^-]?(?:\+([a-z_+]+))?[*~#!%$@^-]?$/.exec(states.toLowerCase()) ?? [];
   if (base === undefined) throw new RowError('the state cannot be read');
-  const flags = listOf(
-    states.includes('*') && !flagText.includes('not_responding') ? `${flagText}+not_responding` : flagText,
-  );
+  const flags = [...new Set([...flagText.split('+'), states.includes('*') ? 'not_responding' : ''])].filter(Boolean);
   // By the rule that sinfo has for CPUs.
-  const isAvailable = unavailable === 0 && base !== 'down' && !flags.includes('drain');
-  // Its last report may be weeks old.
-  const isSilent = base === 'down' || flags.includes('not_responding') || flags.includes('powered_down');
-  const freeMib = isSilent ? undefined : parseInteger(free);
+  const isAvailable = cpus.unavailable === 0 && base !== 'down' && !flags.includes('drain');
   return {
-    name: text(name),
-    partitions: [text(partition.replace(/\*$/, ''))],
     // Up to 22.05, a draining node with any job is called allocated.
-    state: base === 'allocated' && idle + unavailable > 0 ? 'mixed' : text(base),
+    state: base === 'allocated' && cpus.idle + cpus.unavailable > 0 ? 'mixed' : base,
     flags,
-    cpus: { allocated, idle, unavailable },
+    cpus,
     memory: split(MIB * (parseInteger(memory) ?? 0), MIB * (parseInteger(allocMemory) ?? 0), isAvailable),
     gpus: gpusOf(gres, gresUsed, isAvailable),
-    load: isSilent || !/^[\d.]+$/.test(load) ? undefined : Number(load),
-    freeMemory: freeMib === undefined ? undefined : MIB * freeMib,
-    reason:
-      reason === 'none' && !/^\d/.test(since)
-        ? undefined
-        : { text: text(reason), user: text(user), since: parseInteger(since) },
+    isSilent: base === 'down' || flags.includes('not_responding') || flags.includes('powered_down'),
   };
 }
 
 /** sinfo has a row for each node and partition. This gives each node once. */
 export function sinfoParser(delimiter: string, onRejected: OnRejectedRow): OutputParser<Node[]> {
-  const [nodes, lists, keep] = [new Map<string, Node>(), new Map<Bytes, readonly string[]>(), textKeeper()];
+  const [nodes, conditions, lists] = [new Map<string, Node>(), new Map<Bytes, Condition>(), new Map<Bytes, string[]>()];
+  const keep = textKeeper();
   const text = (field: Bytes): string => bytesToText(keep(field));
-  const listOf = (joined: Bytes): readonly string[] =>
-    getOrCreate(lists, joined, () => joined.split('+').filter(Boolean).map(text));
+  const parseNode = (columns: readonly Bytes[], partition: Bytes): Node => {
+    const [name = '', , states, cpuStates, total, allocated, free = '', load = '', gres, gresUsed] = columns;
+    const [since = '', user = '', reason = ''] = columns.slice(10);
+    const joined = [states, cpuStates, total, allocated, gres, gresUsed].join('\0');
+    const { state, flags, cpus, memory, gpus, isSilent } = getOrCreate(conditions, joined, () =>
+      parseCondition(joined),
+    );
+    const freeMib = isSilent ? undefined : parseInteger(free);
+    return {
+      name: text(name),
+      partitions: getOrCreate(lists, partition, () => [text(partition)]),
+      state,
+      flags,
+      cpus,
+      memory,
+      gpus,
+      load: isSilent || !/^\d+(?:\.\d+)?$/.test(load) ? undefined : Number(load),
+      freeMemory: freeMib === undefined ? undefined : MIB * freeMib,
+      reason:
+        reason === 'none' && !/^\d/.test(since)
+          ? undefined
+          : { text: text(reason), user: text(user), since: parseInteger(since) },
+    };
+  };
   const readRow = (columns: Bytes[]): void => {
     if (columns.length !== SINFO_FIELDS.length) throw new RowError('the number of fields is wrong');
     const [known, partition] = [nodes.get(columns[0] ?? ''), columns[1]?.replace(/\*$/, '') ?? ''];
-    if (known?.partitions.includes(partition)) return;
+    if (known?.partitions.includes(text(partition))) return;
     const node = known
-      ? { ...known, partitions: [...known.partitions, text(partition)] }
-      : parseNode(columns, text, listOf);
+      ? { ...known, partitions: known.partitions.concat(text(partition)) }
+      : parseNode(columns, partition);
     nodes.set(node.name, node);
   };
   const rowEnd = `${delimiter.slice(0, -1)}.\n`;
