@@ -6,10 +6,31 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { ANSWERS } from '../../../src/demo/answers.js';
+import type { Demo } from '../../../src/demo/cluster.js';
 import { startDemo } from '../../../src/demo/start.js';
 import { builtFile } from '../../../src/util/version.js';
 import { preload } from './preload.js';
 import { fullLoad } from './simulation.js';
+
+/** The collectors of the whole cluster, each with its default interval as a multiple of that of the jobs. */
+export const CLUSTER_INTERVALS = {
+  nodes: 2,
+  scheduler: 2,
+  licenses: 2,
+  reservations: 2,
+  limits: 4,
+  shares: 10,
+} as const;
+export const WITHOUT_CLUSTER: readonly string[] = Object.keys(CLUSTER_INTERVALS).map(
+  (name) => `--no-collector.${name}`,
+);
+
+export interface Setup {
+  /** Another release's, which has neither a history nor the collectors of the whole cluster. */
+  readonly program?: string;
+  /** Without this, those collectors are off. */
+  readonly cluster?: Pick<Demo, 'nodes' | 'associations'>;
+}
 
 export interface Daemon {
   readonly pid: number;
@@ -57,28 +78,28 @@ export async function startDaemon(
 export async function startOnSimulatedCluster(
   size: number,
   flags: readonly string[],
-  program?: string,
+  { program, cluster }: Setup = {},
 ): Promise<Daemon> {
-  const demo = await fullLoad(size);
-  const cluster = await startDemo(demo);
+  const demo = { ...(await fullLoad(size)), ...cluster };
+  const simulator = await startDemo(demo);
   for (const { pid } of childrenOf(process.pid, 'workload.js')) spawn('renice', ['-n', '19', `${pid}`]);
   const bin = join(demo.directory, 'bin');
   mkdirSync(bin);
   for (const command of Object.keys(ANSWERS)) {
-    const line = `exec nice -n 19 ${cluster.commandPrefix.map((word) => `'${word}'`).join(' ')} ${command} "$@"`;
+    const line = `exec nice -n 19 ${simulator.commandPrefix.map((word) => `'${word}'`).join(' ')} ${command} "$@"`;
     writeFileSync(join(bin, command), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
   }
   const caps = [`--jobs.max-running=${size}`, '--progress.max-jobs-per-second=10000000', '--slurm.timeout=2m'];
   const state = `--state.dir=${join(demo.directory, 'state')}`;
-  // Release 0.1.0 has no history. Reading the past happens once, so it is kept short, and is over before any measurement.
-  const history = program ? [] : ['--history.lookback=1h'];
+  // Reading the past happens once, so it is kept short, and is over before any measurement.
+  const newer = program ? [] : ['--history.lookback=1h', ...(cluster ? [] : WITHOUT_CLUSTER)];
   const daemon = await startDaemon(
-    [...caps, state, ...history, ...flags],
+    [...caps, state, ...newer, ...flags],
     { PATH: `${bin}:${process.env.PATH}` },
     program,
   );
   if (!program) await daemon.ran('history');
-  return { ...daemon, stop: () => daemon.stop().then(cluster.stop) };
+  return { ...daemon, stop: () => daemon.stop().then(simulator.stop) };
 }
 
 /** Empty if the process has just ended. */

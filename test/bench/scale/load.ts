@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { download, startOnSimulatedCluster } from './daemon.js';
+import { CLUSTER_INTERVALS, download, type Setup, startOnSimulatedCluster } from './daemon.js';
 import { atMost, type Figure, short } from './figures.js';
 import { Meter } from './meter.js';
 import { withRelease } from './release.js';
@@ -20,12 +20,24 @@ interface Cost {
 }
 
 /** Runs with the default intervals shortened alike to `interval` seconds, and is scraped once in each. */
-async function costOf(size: number, interval: number, rounds: number, program?: string): Promise<Cost> {
-  const intervals = Object.entries({ jobs: 1, progress: 1, usage: 2, accounting: 2 });
+async function costOf(
+  size: number,
+  interval: number,
+  rounds: number,
+  setup: Setup = {},
+  compared = COMPARED_ROUNDS,
+): Promise<Cost> {
+  const intervals = Object.entries({
+    jobs: 1,
+    progress: 1,
+    usage: 2,
+    accounting: 2,
+    ...(setup.cluster && CLUSTER_INTERVALS),
+  });
   const daemon = await startOnSimulatedCluster(
     size,
     intervals.map(([name, times]) => `--collector.${name}.interval=${times * interval}s`),
-    program,
+    setup,
   );
   const meter = new Meter(daemon.pid);
   await daemon.ran('progress');
@@ -34,7 +46,7 @@ async function costOf(size: number, interval: number, rounds: number, program?: 
   let scraped: Buffer[] = [];
   for (let round = 1; round <= rounds; round++) {
     longestRound = Math.max(longestRound, await daemon.ran('progress'));
-    if (round === COMPARED_ROUNDS) cpu = (meter.sample() - before) / COMPARED_ROUNDS;
+    if (round === compared) cpu = (meter.sample() - before) / compared;
     scraped = await download(daemon.url, 'gzip');
   }
   meter.stop();
@@ -45,6 +57,11 @@ async function costOf(size: number, interval: number, rounds: number, program?: 
   const known = lines.filter((line) => line.startsWith('slurm_job_progress_ratio')).length;
   // A job that has just started has not written yet.
   if (known < 0.95 * size) throw new Error(`only ${known} of ${size} jobs show their progress`);
+  const nodes = lines.filter((line) => line.startsWith('slurm_node_state')).length;
+  if (nodes !== (setup.cluster?.nodes ?? 0)) throw new Error(`${nodes} nodes have series`);
+  const isMissing = (name: string): boolean => !lines.some((line) => line.startsWith(name));
+  if (setup.cluster && ['slurm_share_raw_usage', 'slurm_limit_max'].some(isMissing))
+    throw new Error('the associations have no series');
   return { cpu, longestRound, peak: meter.peak, stall, series: lines.filter((line) => /^\w/.test(line)).length };
 }
 
@@ -64,9 +81,31 @@ export async function* load(): AsyncGenerator<Figure> {
 
 export async function* againstRelease(): AsyncGenerator<Figure> {
   const now = await costOf(10_000, 12, COMPARED_ROUNDS);
-  const then = await withRelease((program) => costOf(10_000, 12, COMPARED_ROUNDS, program));
+  const then = await withRelease((program) => costOf(10_000, 12, COMPARED_ROUNDS, { program }));
   const detail = `${short(now.cpu)} s against ${short(then.cpu)} s`;
   yield atMost('CPU per interval at 10,000 jobs, against release 0.1.0', now.cpu / then.cpu, 0.2, '×', detail);
+}
+
+export async function* wholeCluster(): AsyncGenerator<Figure> {
+  // The rarest collector runs once in these, and each of the others at least twice.
+  const rounds = CLUSTER_INTERVALS.shares + 2;
+  const off = await costOf(10_000, 5, rounds, {}, rounds);
+  const on = await costOf(10_000, 5, rounds, { cluster: { nodes: 10_000, associations: 20_000 } }, rounds);
+  const what = 'with 10,000 nodes and 20,000 associations, against 10,000 jobs alone';
+  yield atMost(
+    `CPU per interval ${what}`,
+    on.cpu / off.cpu,
+    1.25,
+    '×',
+    `${short(on.cpu)} s against ${short(off.cpu)} s`,
+  );
+  yield atMost(
+    `Peak memory ${what}`,
+    on.peak / off.peak,
+    1.25,
+    '×',
+    `${short(on.peak)} MiB against ${short(off.peak)} MiB`,
+  );
 }
 
 export async function* huge(): AsyncGenerator<Figure> {

@@ -4,7 +4,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { churn } from './churn.js';
 import { exposition } from './exposition.js';
 import type { Figure } from './figures.js';
-import { againstRelease, huge, load } from './load.js';
+import { againstRelease, huge, load, wholeCluster } from './load.js';
 import { realSlurm } from './real-slurm.js';
 import { owners, round } from './round.js';
 import { scrape } from './scrape.js';
@@ -17,6 +17,7 @@ const PARTS: Record<string, () => AsyncIterable<Figure>> = {
   owners,
   load,
   release: againstRelease,
+  cluster: wholeCluster,
   huge,
   files: slowFiles,
   churn,

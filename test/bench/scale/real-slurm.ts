@@ -8,7 +8,7 @@ import { createCommandRunner, slurmEnvironment } from '../../../src/slurm/comman
 import { randomDelimiter } from '../../../src/slurm/rows.js';
 import { squeueArguments } from '../../../src/slurm/squeue.js';
 import { systemClock } from '../../../src/util/clock.js';
-import { download, startDaemon } from './daemon.js';
+import { download, startDaemon, WITHOUT_CLUSTER } from './daemon.js';
 import { atMost, type Figure, inTurns, short } from './figures.js';
 import { contextOf, NEVER } from './simulation.js';
 
@@ -64,6 +64,7 @@ async function rpcsOfScrapes(): Promise<Figure> {
   const daemon = await startDaemon(
     [
       '--no-collector.history',
+      ...WITHOUT_CLUSTER,
       ...['jobs', 'progress', 'usage', 'accounting'].map((name) => `--collector.${name}.interval=1h`),
     ],
     {},
@@ -78,7 +79,7 @@ async function rpcsOfScrapes(): Promise<Figure> {
 }
 
 async function* sstatLoad(): AsyncGenerator<Figure> {
-  const daemon = await startDaemon([], {});
+  const daemon = await startDaemon(WITHOUT_CLUSTER, {});
   for (let cycle = 0; cycle < 2; cycle++) await daemon.ran('usage');
   await sleep(1000);
   let [oldest, isWatching] = [0, true];

@@ -3,7 +3,7 @@ import { chmodSync, chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { download, startDaemon } from './daemon.js';
+import { download, startDaemon, WITHOUT_CLUSTER } from './daemon.js';
 import { atMost, type Figure, median, short } from './figures.js';
 import { Meter } from './meter.js';
 
@@ -76,6 +76,7 @@ async function costOfRound(owners: number): Promise<{ round: number; bare: numbe
       '--no-collector.usage',
       '--no-collector.accounting',
       '--no-collector.history',
+      ...WITHOUT_CLUSTER,
       '--collector.jobs.interval=1h',
       `--state.dir=${directory}/state`,
     ],
