@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { assess } from '../../src/assess/assess.js';
 import { Assessor } from '../../src/assess/assessor.js';
 import { slurmDuration } from '../../src/demo/slurm-text.js';
+import { firstPace } from '../../src/forecast/eta/pace.js';
 import { job, PENDING, START } from '../support/squeue-rows.js';
 
 const [MINUTE, HOUR, MIB] = [60, 3600, 2 ** 20];
@@ -10,7 +11,8 @@ const ENFORCED = { memoryAccounting: 'pss', memoryEnforced: 'true' };
 /** Progress whose estimate is exactly these figures. */
 function progressWith(elapsed, now, { remaining, still = 0, gap = MINUTE, fraction = 0.5, covers = 'job' }) {
   const outlook = remaining === undefined ? undefined : [remaining, 0];
-  const history = { fraction, at: elapsed, advancedAt: elapsed - still, gaps: [gap, 0, 0], outlook };
+  const pace = outlook && firstPace({ seconds: elapsed, gain: fraction });
+  const history = { fraction, at: elapsed, advancedAt: elapsed - still, gaps: [gap, 0, 0], outlook, pace };
   const timeline = { history, readAt: elapsed, advancedAt: elapsed - still };
   return { source: 'file', covers, fraction, readAt: now, timeline };
 }

@@ -11,6 +11,8 @@ import { standIn } from '../support/stand-in.js';
 const VOLATILE =
   /^((?:slurm_exporter_(?:collector_(?:duration|last)|commands|progress_reads|build|usage_sweep|rejected)|slurm_job_(?:usage_time|progress_stalled)|slurm_finished_job_end)\S*) \S+$/gm;
 
+const CLUSTER = ['nodes', 'scheduler', 'shares', 'licenses', 'reservations', 'limits'];
+
 test('the golden scrape', async () => {
   const WorkDir = scratch();
   put(join(WorkDir, 'slurm-1.progress'), '3/8\n');
@@ -41,7 +43,7 @@ test('the golden scrape', async () => {
   const exporter = await startExporter(['--all'], { env: slurm.env });
   const { text } = await exporter.until(({ all }) =>
     expect(all('slurm_exporter_collector_success').map(({ labels }) => labels.collector)).toEqual(
-      expect.arrayContaining(['jobs', 'progress', 'usage', 'accounting', 'history']),
+      expect.arrayContaining(['jobs', 'progress', 'usage', 'accounting', 'history', ...CLUSTER]),
     ),
   );
   const ours = text.split('\n').filter((line) => /^(# TYPE )?slurm_/.test(line));
@@ -104,6 +106,7 @@ test('a cluster without accounting gets one log line for each collector that nee
     ['jobs', 1],
     ['progress', 1],
     ['usage', 1],
+    ...CLUSTER.map((name) => [name, 1]),
   ]);
   const lines = exporter.log().map(({ level, collector }) => `${level} ${collector}`);
   expect(lines.slice(1).sort()).toEqual(['info accounting', 'info history']);
@@ -117,8 +120,8 @@ test('SIGTERM leaves no child behind, even with a command hanging', async () => 
     env: slurm.env,
   });
   await eventually(() => expect([readersOf(exporter.pid).length, slurm.calls('sstat').length]).toEqual([1, 1]));
+  await eventually(() => expect(childrenOf(exporter.pid)).toHaveLength(2));
   const children = childrenOf(exporter.pid);
-  expect(children).toHaveLength(2);
   expect((await exporter.stop()).exitCode).toBe(0);
   expect(stillAlive(children)).toEqual([]);
 });

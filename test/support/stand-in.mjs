@@ -1,11 +1,14 @@
 // Stands in for a Slurm command: node stand-in.mjs DIRECTORY COMMAND ARGUMENTS…
 import { spawn } from 'node:child_process';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, constants, readFileSync } from 'node:fs';
 import { finished, sacctText, windowOf } from './sacct-rows.mjs';
 
 const [directory, command, ...args] = process.argv.slice(2);
 const state = JSON.parse(readFileSync(`${directory}/state.json`, 'utf8'));
-appendFileSync(`${directory}/calls`, `${JSON.stringify([command, ...args])}\n`);
+// A command can outlive a daemon that was killed. It must not make the file anew while the directory is being removed.
+appendFileSync(`${directory}/calls`, `${JSON.stringify([command, ...args])}\n`, {
+  flag: constants.O_WRONLY | constants.O_APPEND,
+});
 const after = (flag) => args[args.indexOf(flag) + 1];
 
 /** `state.flood` stands for `count` copies of a job, each with its own id, name and account. One object serves all. */
