@@ -11,7 +11,7 @@ import { reportingLine } from '../../src/progress/reporting-line.js';
 import { job, PENDING } from '../support/squeue-rows.js';
 
 const record = (id, more = {}, fields = {}) => ({
-  ...recordOf({ ...evidenceOf(job(id, fields), {}, 0), risks: [] }),
+  ...recordOf({ foundSince: {}, ...evidenceOf(job(id, fields), {}, 0), risks: [] }),
   ...more,
 });
 const warning = (risk, message = '') => ({ risk, severity: 'warning', message });

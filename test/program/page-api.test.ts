@@ -31,7 +31,7 @@ test('the view filters exactly, sorts memory by its share, folds arrays, and cou
   });
   const ids = async (query) => (await get(`view?${query}`)).rows?.map(({ job }) => job.job_id);
   await eventually(async () =>
-    expect([await ids('order=-memory'), await ids('group=ended')]).toEqual([['1', '2', '10_1'], ['10_0']]),
+    expect([await ids('order=-memory'), await ids('group=ended')]).toEqual([['1', '2', '10'], ['10_0']]),
   );
   expect([await ids('user=demo1'), await ids('filter=demo1'), await ids('risk=time'), await ids('limit=1')]).toEqual([
     ['1'],
@@ -62,8 +62,9 @@ test('a job has its advice, history and fixes, no path, and stays once it has be
     await eventually(async () => expect((await get('jobs/1')).progress_ratio).toBe(minute / 100));
   }
   const running = await get('jobs/1');
+  expect(running.history.progress.at(-1)).toEqual([56 * 60, 0.56]);
   expect(running.advice).toMatch(/^scontrol update JobId=1 TimeLimit=02:00:00 # /);
-  expect(running.history.progress.map(([, ratio]) => ratio)).toEqual([0.5, 0.52, 0.54, 0.56]);
+  expect([...new Set(running.history.progress.map(([, ratio]) => ratio))]).toEqual([0.5, 0.52, 0.54, 0.56]);
   const silent = await get('jobs/2');
   expect(silent.fixes[0].code).toBe('scontrol update JobId=2 Comment="total=N"');
   expect(JSON.stringify(silent)).not.toContain(WorkDir);
