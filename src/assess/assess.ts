@@ -55,6 +55,9 @@ function exhaustionOf({ job, usage }: Evidence, outlook: Outlook | undefined, no
   return seconds < timeLeft(job, outlook) ? seconds : undefined;
 }
 
+/** In a longer queue, only the jobs with a risk get a trail. */
+const MOST_TRAILS = 25_000;
+
 function trailOf({ job, progress, usage }: Evidence, last: Trail | undefined): Trail | undefined {
   // A fraction that could not be read again is not one of now.
   const fraction = progress?.timeline ? progress.fraction : undefined;
@@ -78,7 +81,10 @@ function draftOf(job: Job, snapshot: Snapshot, now: number, last: AssessedJob | 
     outlook,
     activity: activityOf(evidence, last?.activity, now),
     exhaustion: exhaustionOf(evidence, outlook, now),
-    trail: trailOf(evidence, last?.trail),
+    trail:
+      (snapshot.jobs?.list.length ?? 0) <= MOST_TRAILS || last?.risks.length
+        ? trailOf(evidence, last?.trail)
+        : last?.trail,
     obstacle: obstacleOf(job, snapshot),
     past: undefined,
     expectation: undefined,

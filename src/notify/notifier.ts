@@ -83,16 +83,16 @@ export class Notifier {
     this.#news.add(notice, this.#context.clock.wall());
   }
 
-  /** To be called after each assessment, and now and then with the last one. */
   update(assessment: Assessment): Promise<void> {
-    const { store, clock } = this.#context;
-    this.#updated = this.#updated.then(async () => {
-      await this.#news.update(assessment, store.snapshot.accounting?.jobs ?? [], clock.wall());
-      this.sendWhatIsDue();
-    });
+    const { store, clock, warnings } = this.#context;
+    this.#updated = this.#updated
+      .then(() => this.#news.update(assessment, store.snapshot.accounting?.jobs ?? [], clock.wall()))
+      .then(() => this.sendWhatIsDue())
+      .catch((error: unknown) => warnings.warn(causeOf(error), { cause: causeOf(error) }, 'cannot work out the notifications'));
     return this.#updated;
   }
 
+  /** To be called now and then, for retries and for news that has waited long enough. */
   sendWhatIsDue(): void {
     const { notices } = this.#news;
     if (!this.#isSending || (notices.length === 0 && this.#recipients.size === 0)) return;

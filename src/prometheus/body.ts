@@ -1,12 +1,12 @@
 import { Readable } from 'node:stream';
-import { constants, crc32, createDeflateRaw, deflateRawSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { constants, crc32, createDeflateRaw, deflateRawSync, inflateRaw } from 'node:zlib';
+import { memoized } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
 import { joinChecksums } from './crc.js';
 
 /** Text that was compressed on its own, so that it can stand in many bodies. */
 export interface Section {
-  /** Undefined where it would take too much memory to keep. */
-  readonly plain: readonly Buffer[] | undefined;
   readonly deflated: Buffer;
   readonly bytes: number;
   readonly crc: number;
@@ -14,8 +14,8 @@ export interface Section {
 
 /** A response that is ready to send. */
 export interface Body {
-  /** Undefined if a section has none. The few clients that do not take gzip then get it inflated on the way. */
-  readonly plain: readonly Buffer[] | undefined;
+  /** Undefined where that would take too much memory. The few clients that do not take gzip then get it inflated on the way. */
+  readonly plain: (() => Promise<Buffer[]>) | undefined;
   readonly plainBytes: number;
   readonly gzipped: readonly Buffer[];
   /** The same for all bodies that share their bulk. */
@@ -43,8 +43,16 @@ export async function compress(plain: readonly Buffer[]): Promise<Section> {
       : await Readable.from(plain)
           .pipe(createDeflateRaw({ ...DEFLATE, chunkSize: 2 ** 16 }))
           .toArray();
-  return { plain: bytes <= LARGEST_PLAIN_BYTES ? plain : undefined, deflated: Buffer.concat(pieces), bytes, crc };
+  return { deflated: Buffer.concat(pieces), bytes, crc };
 }
+
+/** Prometheus takes gzip, so the plain text is made only once a client has asked for it, and then kept with its section. */
+const plainOf = memoized(({ deflated, bytes }: Section) =>
+  promisify(inflateRaw)(deflated, {
+    finishFlush: DEFLATE.finishFlush,
+    chunkSize: Math.max(bytes + 1, constants.Z_MIN_CHUNK),
+  }),
+);
 
 /**
  * Nothing is compressed again, so the few series that change every second cost nothing for the many that do not.
@@ -57,7 +65,9 @@ export function bodyOf(bulk: readonly Section[], ...rest: Section[]): Body {
   trailer.writeUInt32LE(sections.reduce((joined, { crc, bytes }) => joinChecksums(joined, crc, bytes), 0));
   trailer.writeUInt32LE(plainBytes % 2 ** 32, 4);
   return {
-    plain: sections.every(({ plain }) => plain) ? sections.flatMap(({ plain }) => plain ?? []) : undefined,
+    plain: sections.every(({ bytes }) => bytes <= LARGEST_PLAIN_BYTES)
+      ? () => Promise.all(sections.map(plainOf))
+      : undefined,
     plainBytes,
     gzipped: [GZIP_HEADER, ...sections.map(({ deflated }) => deflated), LAST_BLOCK, trailer],
     bulk,

@@ -59,7 +59,8 @@ class Family<Row> {
   readonly #metric: Metric<Row>;
   readonly #labels: LabelColumns<Row>;
   readonly #hasBraces: boolean;
-  /** NaN where a row has no series. */
+  #rows = 0;
+  /** NaN where a row has no series. It stays empty while none has, as for most metrics on some sites. */
   #values = new Float64Array();
 
   constructor(metric: Metric<Row>, hasKey: boolean) {
@@ -69,25 +70,30 @@ class Family<Row> {
   }
 
   resize(rows: number): void {
-    if (rows === this.#values.length) return;
-    this.#values = new Float64Array(rows);
-    this.#labels.resize(rows);
+    if (rows === this.#rows) return;
+    this.#rows = rows;
+    this.#values = new Float64Array();
     this.section = undefined;
   }
 
   update(index: number, row: Row, hasNewKey: boolean): void {
     const sample = this.#metric.value(row);
-    const hadSeries = !Number.isNaN(this.#values[index]);
     if (sample === undefined || !Number.isFinite(sample)) {
-      if (hadSeries) this.section = undefined;
+      if (index >= this.#values.length || Number.isNaN(this.#values[index])) return;
+      this.section = undefined;
       this.#values[index] = Number.NaN;
       return;
+    }
+    if (this.#values.length === 0) {
+      this.#values = new Float64Array(this.#rows).fill(Number.NaN);
+      this.#labels.resize(this.#rows);
     }
     if (this.#labels.update(index, row) || hasNewKey || sample !== this.#values[index]) this.section = undefined;
     this.#values[index] = sample;
   }
 
   async write(keys: readonly Buffer[]): Promise<Buffer[]> {
+    if (this.#values.length === 0) return [];
     const { name, help, type = 'gauge' } = this.#metric;
     const [open, close] = this.#hasBraces ? [Buffer.from(`${name}{`), '} '] : [Buffer.from(name), ' '];
     const out = new Chunks();

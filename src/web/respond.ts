@@ -31,10 +31,18 @@ export function bytesToSend(request: IncomingMessage, body: Body): number {
   return body.gzipped.reduce((bytes, chunk) => bytes + chunk.length, 0);
 }
 
+function sendChunks(response: ServerResponse, chunks: readonly Buffer[]): void {
+  // TLS encrypts all that it is given at once, which would be a copy per client.
+  if (response.req.socket instanceof TLSSocket)
+    return void pipeline(Readable.from(inPieces(chunks)), response, () => {});
+  response.cork();
+  for (const chunk of chunks) response.write(chunk);
+  response.end();
+}
+
 /** Every client is handed the same buffers, so a slow one costs no copy. */
 export function sendBody(request: IncomingMessage, response: ServerResponse, contentType: string, body: Body): void {
   const gzip = acceptsGzip(request.headers['accept-encoding']);
-  const chunks = gzip ? body.gzipped : body.plain;
   response.writeHead(200, {
     'Content-Type': contentType,
     'Content-Length': bytesToSend(request, body),
@@ -42,16 +50,11 @@ export function sendBody(request: IncomingMessage, response: ServerResponse, con
     ...(gzip && { 'Content-Encoding': 'gzip' }),
   });
   if (request.method === 'HEAD') return void response.end();
-  if (!chunks)
-    return void pipeline(
-      Readable.from(inPieces(body.gzipped)),
-      createGunzip({ chunkSize: PIECE_BYTES }),
-      response,
-      () => {},
+  if (gzip) sendChunks(response, body.gzipped);
+  else if (body.plain)
+    body.plain().then(
+      (chunks) => sendChunks(response, chunks),
+      () => response.destroy(),
     );
-  // TLS encrypts all that it is given at once, which would be a copy per client.
-  if (request.socket instanceof TLSSocket) return void pipeline(Readable.from(inPieces(chunks)), response, () => {});
-  response.cork();
-  for (const chunk of chunks) response.write(chunk);
-  response.end();
+  else pipeline(Readable.from(inPieces(body.gzipped)), createGunzip({ chunkSize: PIECE_BYTES }), response, () => {});
 }

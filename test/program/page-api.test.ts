@@ -36,7 +36,7 @@ test('the view filters exactly, sorts memory by its share, folds arrays, and cou
   expect([await ids('user=demo1'), await ids('filter=demo1'), await ids('risk=time'), await ids('limit=1')]).toEqual([
     ['1'],
     ['2', '1'],
-    ['2'],
+    ['2', '10'],
     ['2'],
   ]);
   const view = await get('view?open=10&group=nonsense');

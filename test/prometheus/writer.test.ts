@@ -13,7 +13,7 @@ const TABLE = {
   labels: { id: ({ id }) => id },
   metrics: [{ name: 'm', help: 'Help.', labels: { name: ({ name }) => name }, value: ({ value }) => value }],
 };
-const textOf = (sections) => Buffer.concat(bodyOf(sections).plain).toString();
+const textOf = (sections) => gunzipSync(Buffer.concat(bodyOf(sections).gzipped)).toString();
 const write = async (rows, table = TABLE) => textOf(await new TableWriter(table).write(rows));
 
 test('it gives the same text as prom-client', async () => {

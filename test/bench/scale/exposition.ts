@@ -44,7 +44,7 @@ export async function* exposition(): AsyncGenerator<Figure> {
   await simulation.close();
 
   const write = (): Promise<Section[]> => new TableWriter(JOB_TABLE).write(views);
-  const samples = samplesIn(Buffer.concat(bodyOf(await write()).plain ?? []));
+  const samples = samplesIn(Buffer.concat((await bodyOf(await write()).plain?.()) ?? []));
   if (samples !== samplesIn(await withPromClient(views))) throw new Error('the two do not give the same series');
   const [ours = 0, theirs = 0] = await inTurns(11, write, async () => compress([await withPromClient(views)]));
   const detail = `${short(ours)} ms against ${short(theirs)} ms, ${short(samples.split('\n').length)} series`;
