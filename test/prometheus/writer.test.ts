@@ -103,8 +103,8 @@ test('parts that were compressed apart make one gzip stream', async () => {
       fc.array(fc.array(fc.uint8Array({ minLength: 1 }).map(Buffer.from)), { maxLength: 3 }),
       async (parts) => {
         const { plain, gzipped } = bodyOf(await Promise.all(parts.map(compress)));
-        expect(Buffer.concat(plain)).toEqual(Buffer.concat(parts.flat()));
-        expect(gunzipSync(Buffer.concat(gzipped))).toEqual(Buffer.concat(plain));
+        expect(Buffer.concat(await plain())).toEqual(Buffer.concat(parts.flat()));
+        expect(gunzipSync(Buffer.concat(gzipped))).toEqual(Buffer.concat(parts.flat()));
       },
     ),
     { numRuns: 50 },
