@@ -445,7 +445,7 @@ spec:
             reason: ""
           annotations:
             summary: A pending job cannot start as it is.
-            description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has waited {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} and cannot start: {{ $labels.reason }}. {{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}{{ if match "," $labels.reason }}That may hold for only some of its tasks. To see which: squeue --array --jobs={{ $labels.job_id }}{{ else }}{{ if match "^Job(LaunchFailure|HoldMaxRequeue)$" $labels.reason }}Slurm held it after a failed launch. To try again: scontrol release {{ $labels.job_id }}{{ else }}{{ if eq $labels.reason "DependencyNeverSatisfied" }}A job that it depends on did not end as required. Remove the dependency{{ else }}Correct its request{{ end }} with scontrol update, or: scancel {{ $labels.job_id }}{{ end }}{{ end }}{{ end }}'
+            description: 'Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) has waited {{ $value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]$" "" }} and cannot start: {{ $labels.reason }}. {{ if match "^(QOS|Assoc)?(Grp|Max[A-Za-z]*Per(User|Account))[A-Za-z]*$" $labels.reason }}It alone asks for more than that limit allows, so submit it with less. {{ end }}{{ if $labels.advice }}Advice: {{ $labels.advice }}{{ else }}{{ if match "," $labels.reason }}That may hold for only some of its tasks. To see which: squeue --array --jobs={{ $labels.job_id }}{{ else }}{{ if match "^Job(LaunchFailure|HoldMaxRequeue)$" $labels.reason }}Slurm held it after a failed launch. To try again: scontrol release {{ $labels.job_id }}{{ else }}{{ if eq $labels.reason "DependencyNeverSatisfied" }}A job that it depends on did not end as required. Remove the dependency{{ else }}Correct its request{{ end }} with scontrol update, or: scancel {{ $labels.job_id }}{{ end }}{{ end }}{{ end }}'
             runbook_url: docs/alerts.md#slurmjobneverrunnable
         - alert: SlurmJobMemoryNearLimit
           expr: |-
@@ -832,6 +832,108 @@ spec:
             summary: A job asked for far more memory than it used.
             description: Job {{ $labels.job_id }} ({{ $labels.name | printf "%q" }}) peaked at {{ $value | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B of the {{ $labels.requested | humanize1024 | reReplaceAll "([.][0-9])[0-9]*" "$1" | reReplaceAll "([.]0)?([a-zA-Z]i)$" " $2" }}B requested. With less --mem it may start sooner, and leaves room for others.
             runbook_url: docs/alerts.md#slurmjobmemoryoverrequested
+    - name: slurm-cluster-alerts
+      rules:
+        - alert: SlurmNodeDown
+          expr: |-
+            group by (cluster, job, instance, node) (
+              slurm_node_state{state="down"}
+              unless on (cluster, job, instance, node) slurm_node_flag{flag=~"maintenance|reboot_requested|reboot_issued"}
+            )
+            * on (cluster, job, instance, node) group_left (reason, user) group by (cluster, job, instance, node, reason, user) (
+              topk by (cluster, job, instance, node) (
+                1,
+                timestamp(slurm_node_reason_info)
+                or on (cluster, job, instance, node) slurm_node_state
+              )
+            )
+          for: 5m
+          keep_firing_for: 5m
+          labels:
+            severity: warning
+            reason: ""
+            user: ""
+          annotations:
+            summary: A node is down.
+            description: 'Node {{ $labels.node }} is down{{ if $labels.reason }}: {{ $labels.reason | printf "%q" }}, set by {{ $labels.user }}{{ else }}, and Slurm gives no reason{{ end }}. Once it is sound: scontrol update NodeName={{ $labels.node }} State=RESUME'
+            runbook_url: docs/alerts.md#slurmnodedown
+        - alert: SlurmNodeDrained
+          expr: |-
+            group by (cluster, job, instance, node) (
+              slurm_node_flag{flag=~"drain|fail"}
+              unless on (cluster, job, instance, node) slurm_node_state{state="down"}
+              unless on (cluster, job, instance, node) slurm_node_flag{flag=~"maintenance|reboot_requested|reboot_issued"}
+            )
+            * on (cluster, job, instance, node) group_left (reason, user) group by (cluster, job, instance, node, reason, user) (
+              topk by (cluster, job, instance, node) (
+                1,
+                timestamp(slurm_node_reason_info)
+                or on (cluster, job, instance, node) slurm_node_state
+              )
+            )
+          for: 15m
+          keep_firing_for: 5m
+          labels:
+            severity: warning
+            reason: ""
+            user: ""
+          annotations:
+            summary: A node is drained.
+            description: 'Node {{ $labels.node }} is drained{{ if $labels.reason }}: {{ $labels.reason | printf "%q" }}, set by {{ $labels.user }}{{ else }}, and Slurm gives no reason{{ end }}. Once it is sound: scontrol update NodeName={{ $labels.node }} State=RESUME'
+            runbook_url: docs/alerts.md#slurmnodedrained
+        - alert: SlurmDbdQueueGrowing
+          expr: |-
+            (slurm_scheduler_dbd_queue_length > 100 and slurm_scheduler_dbd_queue_length >= slurm_scheduler_dbd_queue_length offset 10m)
+            or slurm_scheduler_dbd_queue_length > 5000
+          for: 10m
+          keep_firing_for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: Accounting records pile up in slurmctld.
+            description: '{{ $value | printf "%.0f" }} messages wait for slurmdbd, and records are lost once they reach MaxDBDMsgs. Check slurmdbd and its database.'
+            runbook_url: docs/alerts.md#slurmdbdqueuegrowing
+        - alert: SlurmSchedulerSlow
+          expr: |-
+            quantile_over_time(0.5, slurm_scheduler_last_cycle_seconds[15m]) > 1
+            and slurm_scheduler_last_cycle_seconds
+          for: 15m
+          keep_firing_for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Slurm's main scheduler is slow.
+            description: 'A scheduling cycle usually takes {{ $value | printf "%.1f" }} s, and commands wait while it runs. For the queue length and the busiest users: sdiag'
+            runbook_url: docs/alerts.md#slurmschedulerslow
+        - alert: SlurmLicensesExhausted
+          expr: |-
+            slurm_license_capacity > 0
+            and (slurm_license_free == 0 or slurm_license_free <= slurm_license_reserved)
+            and on (cluster, job, instance) slurm_queue_pending_jobs{reason=~"(.*,)?Licenses(,.*)?"}
+          for: 30m
+          keep_firing_for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: A licence is used up while jobs wait for licences.
+            description: 'All {{ $value | printf "%.0f" }} of the licence {{ $labels.license }} are in use or reserved, and jobs wait for licences. To see who holds it: squeue --licenses={{ $labels.license }}'
+            runbook_url: docs/alerts.md#slurmlicensesexhausted
+        - alert: SlurmGpusIdleWhileJobsWait
+          expr: |-
+            sum by (cluster, job, instance, partition) (
+              slurm_node_partition_info * on (cluster, job, instance, node) group_left ()
+              sum by (cluster, job, instance, node) (slurm_node_gpus{use="idle"} unless on (cluster, job, instance, node) slurm_node_flag{flag=~"reserved|maintenance|planned"})
+            )
+            >= min by (cluster, job, instance, partition) (slurm_queue_pending_min_gpus{reason=~"Priority|Resources|Priority,Resources"})
+            and on (cluster, job, instance, partition) slurm_partition_state{state="up"}
+          for: 1h
+          keep_firing_for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: GPUs are idle while GPU jobs wait.
+            description: Partition {{ $labels.partition }} has {{ $value | printf "%.0f" }} idle GPU{{ if gt $value 1.0 }}s{{ end }}, enough for a job that only waits for its turn. Check that their nodes have CPUs and memory left, and that the GPUs are of the type that it asks for.
+            runbook_url: docs/alerts.md#slurmgpusidlewhilejobswait
     - name: slurm-exporter-alerts
       rules:
         - alert: SlurmExporterDown
@@ -861,6 +963,8 @@ spec:
             slurm_exporter_collector_success == 0
             unless (slurm_exporter_collector_success{collector!="jobs"} and on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0)
             unless (slurm_exporter_collector_success{collector="progress"} and on (cluster, job, instance) slurm_exporter_progress_hung_reads > 0)
+            unless max_over_time(slurm_exporter_collector_success{collector=~"shares|limits"}[6m]) == 1
+            unless (slurm_exporter_collector_success{collector=~"shares|limits"} and on (cluster, job, instance) min_over_time(slurm_exporter_collector_success{collector="jobs"}[6m]) == 0)
           for: 5m
           keep_firing_for: 5m
           labels:

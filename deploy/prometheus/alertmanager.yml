@@ -1,4 +1,4 @@
-# Mails each job's owner, and the administrator about the exporter. Replace example.org and the mail server.
+# Mails each job's owner, and the administrator about the cluster and the exporter. Replace example.org and the mail server.
 global:
   smtp_smarthost: localhost:25
   smtp_from: slurm-alerts@example.org
@@ -24,6 +24,11 @@ route:
       # Each task that joins a group later would cause another mail after this long.
       group_interval: 1d
       repeat_interval: 4d
+    # A rack's nodes fail within minutes of each other, and share one mail.
+    - matchers: ['alertname=~"SlurmNode.+"']
+      group_wait: 3m
+      group_interval: 1h
+      repeat_interval: 1d
 
 inhibit_rules:
   # An alert outlasts its job by five minutes. No warning should be sent in that time.

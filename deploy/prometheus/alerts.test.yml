@@ -1828,6 +1828,147 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
+  - name: SlurmJobNeverRunnable says that the job alone exceeds QOSMaxCpuPerUserLimit
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x17
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x17
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="QOSMaxCpuPerUserLimit"}
+        values: 1+0x17
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", cause="reason"}
+        values: _ _x4 1+0x12
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", advice="scancel 7"}
+        values: _ _x4 1+0x12
+    alert_rule_test:
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A pending job cannot start as it is.
+              description: 'Job 7 ("train") has waited 15m and cannot start: QOSMaxCpuPerUserLimit. It alone asks for more than that limit allows, so submit it with less. Advice: scancel 7'
+              runbook_url: docs/alerts.md#slurmjobneverrunnable
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobNeverRunnable says that the job alone exceeds AssocGrpGRES
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x17
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x17
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="AssocGrpGRES"}
+        values: 1+0x17
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", cause="reason"}
+        values: _ _x4 1+0x12
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", advice="scancel 7"}
+        values: _ _x4 1+0x12
+    alert_rule_test:
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A pending job cannot start as it is.
+              description: 'Job 7 ("train") has waited 15m and cannot start: AssocGrpGRES. It alone asks for more than that limit allows, so submit it with less. Advice: scancel 7'
+              runbook_url: docs/alerts.md#slurmjobneverrunnable
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmJobNeverRunnable says that the job alone exceeds MaxGRESPerAccount
+    interval: 1m
+    input_series:
+      - series: slurm_job_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", name="train", account="vision", array_job_id="7", nodelist="node1", resumable="false"}
+        values: 1+0x17
+      - series: slurm_job_submit_timestamp_seconds{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1"}
+        values: 0+0x17
+      - series: slurm_job_state{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", state="pending", reason="MaxGRESPerAccount"}
+        values: 1+0x17
+      - series: slurm_job_risk{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", severity="warning"}
+        values: _ _x4 1+0x12
+      - series: slurm_job_risk_cause_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", cause="reason"}
+        values: _ _x4 1+0x12
+      - series: slurm_job_advice_info{cluster="a", job="hpc", instance="login:10341", job_id="7", user="user1", risk="never_runnable", advice="scancel 7"}
+        values: _ _x4 1+0x12
+    alert_rule_test:
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmJobNeverRunnable
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              job_id: "7"
+              user: user1
+              name: train
+              account: vision
+              array_job_id: "7"
+              severity: warning
+            exp_annotations:
+              summary: A pending job cannot start as it is.
+              description: 'Job 7 ("train") has waited 15m and cannot start: MaxGRESPerAccount. It alone asks for more than that limit allows, so submit it with less. Advice: scancel 7'
+              runbook_url: docs/alerts.md#slurmjobneverrunnable
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmJobNeverRunnable", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmJobNeverRunnable"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
   - name: SlurmJobNeverRunnable does not advise cancelling an array's sound tasks
     interval: 1m
     input_series:
@@ -3544,6 +3685,993 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmJobMemoryOverRequested", alertstate="firing"}[31m]))
         eval_time: 30m
         exp_samples: []
+  - name: SlurmNodeDown is the only alert of a node that is drained too, and quotes the reason
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="down"}
+        values: 1+0x30
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="drain"}
+        values: 1+0x30
+      - series: slurm_node_reason_info{cluster="a", job="hpc", instance="login:10341", node="n1", reason="PSU\n\"2\"", user="root"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmNodeDown
+        eval_time: 4m
+        exp_alerts: []
+      - alertname: SlurmNodeDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              node: n1
+            exp_annotations:
+              summary: A node is down.
+              description: 'Node n1 is down: "PSU\n\"2\"", set by root. Once it is sound: scontrol update NodeName=n1 State=RESUME'
+              runbook_url: docs/alerts.md#slurmnodedown
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDown", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmNodeDown"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: count(count_over_time(ALERTS{alertname!="SlurmNodeDown", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmNodeDown fires without a reason
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="down"}
+        values: 1+0x7
+    alert_rule_test:
+      - alertname: SlurmNodeDown
+        eval_time: 4m
+        exp_alerts: []
+      - alertname: SlurmNodeDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              node: n1
+            exp_annotations:
+              summary: A node is down.
+              description: "Node n1 is down, and Slurm gives no reason. Once it is sound: scontrol update NodeName=n1 State=RESUME"
+              runbook_url: docs/alerts.md#slurmnodedown
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDown", alertstate="firing"}[8m]))
+        eval_time: 7m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmNodeDown"}[8m]))
+        eval_time: 7m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmNodeDown stays the same alert when the reason is reworded, and over a gap
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="down"}
+        values: 1+0x19 stale _x1 1+0x8
+      - series: slurm_node_reason_info{cluster="a", job="hpc", instance="login:10341", node="n1", reason="Not responding", user="root"}
+        values: 1+0x11 stale _x18
+      - series: slurm_node_reason_info{cluster="a", job="hpc", instance="login:10341", node="n1", reason="PSU", user="root"}
+        values: _ _x9 1+0x20
+    alert_rule_test:
+      - alertname: SlurmNodeDown
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              node: n1
+            exp_annotations:
+              summary: A node is down.
+              description: 'Node n1 is down: "PSU", set by root. Once it is sound: scontrol update NodeName=n1 State=RESUME'
+              runbook_url: docs/alerts.md#slurmnodedown
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDown", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmNodeDown"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmNodeDown is quiet during a maintenance
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="down"}
+        values: 1+0x30
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="maintenance"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmNodeDown
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDown", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmNodeDown is quiet during a reboot
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="down"}
+        values: 1+0x30
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="reboot_issued"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmNodeDown
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDown", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmNodeDown is not silenced by another cluster's node of that name
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="down"}
+        values: 1+0x7
+      - series: slurm_node_state{cluster="b", job="hpc", instance="login:10341", node="n1", state="idle"}
+        values: 1+0x7
+      - series: slurm_node_flag{cluster="b", job="hpc", instance="login:10341", node="n1", flag="maintenance"}
+        values: 1+0x7
+      - series: slurm_node_reason_info{cluster="b", job="hpc", instance="login:10341", node="n1", reason="BIOS", user="root"}
+        values: 1+0x7
+    alert_rule_test:
+      - alertname: SlurmNodeDown
+        eval_time: 4m
+        exp_alerts: []
+      - alertname: SlurmNodeDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              node: n1
+            exp_annotations:
+              summary: A node is down.
+              description: "Node n1 is down, and Slurm gives no reason. Once it is sound: scontrol update NodeName=n1 State=RESUME"
+              runbook_url: docs/alerts.md#slurmnodedown
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDown", alertstate="firing"}[8m]))
+        eval_time: 7m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmNodeDown"}[8m]))
+        eval_time: 7m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmNodeDrained fires with the reason
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="idle"}
+        values: 1+0x17
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="drain"}
+        values: 1+0x17
+      - series: slurm_node_reason_info{cluster="a", job="hpc", instance="login:10341", node="n1", reason="ECC", user="root"}
+        values: 1+0x17
+    alert_rule_test:
+      - alertname: SlurmNodeDrained
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmNodeDrained
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              node: n1
+            exp_annotations:
+              summary: A node is drained.
+              description: 'Node n1 is drained: "ECC", set by root. Once it is sound: scontrol update NodeName=n1 State=RESUME'
+              runbook_url: docs/alerts.md#slurmnodedrained
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDrained", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmNodeDrained"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmNodeDrained is quiet for a short drain
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="idle"}
+        values: 1+0x30
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="drain"}
+        values: 1+0x9 stale _x20
+    alert_rule_test:
+      - alertname: SlurmNodeDrained
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDrained", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmNodeDrained is quiet before a reboot
+    interval: 1m
+    input_series:
+      - series: slurm_node_state{cluster="a", job="hpc", instance="login:10341", node="n1", state="idle"}
+        values: 1+0x30
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="drain"}
+        values: 1+0x30
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="reboot_requested"}
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SlurmNodeDrained
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmNodeDrained", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmDbdQueueGrowing fires while it grows
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_dbd_queue_length{cluster="a", job="hpc", instance="login:10341"}
+        values: 0+20x22
+    alert_rule_test:
+      - alertname: SlurmDbdQueueGrowing
+        eval_time: 19m
+        exp_alerts: []
+      - alertname: SlurmDbdQueueGrowing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: critical
+            exp_annotations:
+              summary: Accounting records pile up in slurmctld.
+              description: 400 messages wait for slurmdbd, and records are lost once they reach MaxDBDMsgs. Check slurmdbd and its database.
+              runbook_url: docs/alerts.md#slurmdbdqueuegrowing
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmDbdQueueGrowing", alertstate="firing"}[23m]))
+        eval_time: 22m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmDbdQueueGrowing"}[23m]))
+        eval_time: 22m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmDbdQueueGrowing fires for a full queue from which records are discarded
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_dbd_queue_length{cluster="a", job="hpc", instance="login:10341"}
+        values: 10000-1x12
+    alert_rule_test:
+      - alertname: SlurmDbdQueueGrowing
+        eval_time: 9m
+        exp_alerts: []
+      - alertname: SlurmDbdQueueGrowing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: critical
+            exp_annotations:
+              summary: Accounting records pile up in slurmctld.
+              description: 9990 messages wait for slurmdbd, and records are lost once they reach MaxDBDMsgs. Check slurmdbd and its database.
+              runbook_url: docs/alerts.md#slurmdbdqueuegrowing
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmDbdQueueGrowing", alertstate="firing"}[13m]))
+        eval_time: 12m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmDbdQueueGrowing"}[13m]))
+        eval_time: 12m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmDbdQueueGrowing is quiet while a burst is worked off
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_dbd_queue_length{cluster="a", job="hpc", instance="login:10341"}
+        values: 4000-100x30
+    alert_rule_test:
+      - alertname: SlurmDbdQueueGrowing
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmDbdQueueGrowing", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmDbdQueueGrowing is quiet for a few messages
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_dbd_queue_length{cluster="a", job="hpc", instance="login:10341"}
+        values: 30+0x30
+    alert_rule_test:
+      - alertname: SlurmDbdQueueGrowing
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmDbdQueueGrowing", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmSchedulerSlow fires although some cycles are quick
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_last_cycle_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: 2+0x2 0.25+1.75x1 2+0x1 0.25+1.75x1 2+0x1 0.25+1.75x1 2+0x1 0.25+1.75x1 2
+    alert_rule_test:
+      - alertname: SlurmSchedulerSlow
+        eval_time: 14m
+        exp_alerts: []
+      - alertname: SlurmSchedulerSlow
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+            exp_annotations:
+              summary: Slurm's main scheduler is slow.
+              description: "A scheduling cycle usually takes 2.0 s, and commands wait while it runs. For the queue length and the busiest users: sdiag"
+              runbook_url: docs/alerts.md#slurmschedulerslow
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmSchedulerSlow", alertstate="firing"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmSchedulerSlow"}[18m]))
+        eval_time: 17m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmSchedulerSlow is quiet for a few slow cycles
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_last_cycle_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: 0.25+0x2 8-7.75x1 0.25+0x1 8-7.75x1 0.25+0x1 8-7.75x1 0.25+0x1 8-7.75x1 0.25+0x1 8-7.75x1 0.25+0x1 8-7.75x1 0.25+0x1 8-7.75x1 0.25+0x1
+    alert_rule_test:
+      - alertname: SlurmSchedulerSlow
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmSchedulerSlow", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmSchedulerSlow is quiet when the last reading before an outage was slow
+    interval: 1m
+    input_series:
+      - series: slurm_scheduler_last_cycle_seconds{cluster="a", job="hpc", instance="login:10341"}
+        values: 2+0x1 stale _x28
+    alert_rule_test:
+      - alertname: SlurmSchedulerSlow
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmSchedulerSlow", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmLicensesExhausted fires when none is free
+    interval: 1m
+    input_series:
+      - series: slurm_license_capacity{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 4+0x32
+      - series: slurm_license_free{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 0+0x32
+      - series: slurm_license_reserved{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 0+0x32
+      - series: slurm_queue_pending_jobs{cluster="a", job="hpc", instance="login:10341", partition="cpu", reason="Licenses"}
+        values: 3+0x32
+    alert_rule_test:
+      - alertname: SlurmLicensesExhausted
+        eval_time: 29m
+        exp_alerts: []
+      - alertname: SlurmLicensesExhausted
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              license: ansys@flex
+            exp_annotations:
+              summary: A licence is used up while jobs wait for licences.
+              description: "All 4 of the licence ansys@flex are in use or reserved, and jobs wait for licences. To see who holds it: squeue --licenses=ansys@flex"
+              runbook_url: docs/alerts.md#slurmlicensesexhausted
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[33m]))
+        eval_time: 32m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmLicensesExhausted"}[33m]))
+        eval_time: 32m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmLicensesExhausted fires when the free ones are reserved
+    interval: 1m
+    input_series:
+      - series: slurm_license_capacity{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 4+0x32
+      - series: slurm_license_free{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 2+0x32
+      - series: slurm_license_reserved{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 2+0x32
+      - series: slurm_queue_pending_jobs{cluster="a", job="hpc", instance="login:10341", partition="cpu", reason="Licenses,Priority"}
+        values: 3+0x32
+    alert_rule_test:
+      - alertname: SlurmLicensesExhausted
+        eval_time: 29m
+        exp_alerts: []
+      - alertname: SlurmLicensesExhausted
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              license: ansys@flex
+            exp_annotations:
+              summary: A licence is used up while jobs wait for licences.
+              description: "All 4 of the licence ansys@flex are in use or reserved, and jobs wait for licences. To see who holds it: squeue --licenses=ansys@flex"
+              runbook_url: docs/alerts.md#slurmlicensesexhausted
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[33m]))
+        eval_time: 32m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmLicensesExhausted"}[33m]))
+        eval_time: 32m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmLicensesExhausted is quiet while one is free
+    interval: 1m
+    input_series:
+      - series: slurm_license_capacity{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 4+0x70
+      - series: slurm_license_free{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 3+0x70
+      - series: slurm_license_reserved{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 2+0x70
+      - series: slurm_queue_pending_jobs{cluster="a", job="hpc", instance="login:10341", partition="cpu", reason="Licenses"}
+        values: 3+0x70
+    alert_rule_test:
+      - alertname: SlurmLicensesExhausted
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmLicensesExhausted is quiet while no job waits for one
+    interval: 1m
+    input_series:
+      - series: slurm_license_capacity{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 4+0x70
+      - series: slurm_license_free{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 0+0x70
+      - series: slurm_license_reserved{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
+        values: 0+0x70
+      - series: slurm_queue_pending_jobs{cluster="a", job="hpc", instance="login:10341", partition="cpu", reason="Priority"}
+        values: 3+0x70
+    alert_rule_test:
+      - alertname: SlurmLicensesExhausted
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait fires for the partition in which the job waits
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x62
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x62
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x62
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x62
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x62
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x62
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x62
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Resources"}
+        values: 2+0x62
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 59m
+        exp_alerts: []
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              partition: gpu
+            exp_annotations:
+              summary: GPUs are idle while GPU jobs wait.
+              description: Partition gpu has 4 idle GPUs, enough for a job that only waits for its turn. Check that their nodes have CPUs and memory left, and that the GPUs are of the type that it asks for.
+              runbook_url: docs/alerts.md#slurmgpusidlewhilejobswait
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[63m]))
+        eval_time: 62m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmGpusIdleWhileJobsWait"}[63m]))
+        eval_time: 62m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmGpusIdleWhileJobsWait fires for an array's tasks
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x62
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x62
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x62
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x62
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x62
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x62
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x62
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority,Resources"}
+        values: 4+0x62
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 59m
+        exp_alerts: []
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              partition: gpu
+            exp_annotations:
+              summary: GPUs are idle while GPU jobs wait.
+              description: Partition gpu has 4 idle GPUs, enough for a job that only waits for its turn. Check that their nodes have CPUs and memory left, and that the GPUs are of the type that it asks for.
+              runbook_url: docs/alerts.md#slurmgpusidlewhilejobswait
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[63m]))
+        eval_time: 62m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmGpusIdleWhileJobsWait"}[63m]))
+        eval_time: 62m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for QOSMaxGRESPerUser
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="QOSMaxGRESPerUser"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for AssocGrpGRES
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="AssocGrpGRES"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for JobHeldUser
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="JobHeldUser"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for Dependency
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Dependency"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for BeginTime
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="BeginTime"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for Reservation
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Reservation"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for ReqNodeNotAvail
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="ReqNodeNotAvail"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for JobArrayTaskLimit
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="JobArrayTaskLimit"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for JobHeldAdmin,Priority
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="JobHeldAdmin,Priority"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a node with the flag reserved
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
+        values: 2+0x70
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="reserved"}
+        values: 1+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a node with the flag maintenance
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
+        values: 2+0x70
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="maintenance"}
+        values: 1+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a node with the flag planned
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
+        values: 2+0x70
+      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="planned"}
+        values: 1+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that needs more than are idle
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Resources"}
+        values: 8+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a partition that is down
+    interval: 1m
+    input_series:
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="down"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="down"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
+        values: 2+0x70
+    alert_rule_test:
+      - alertname: SlurmGpusIdleWhileJobsWait
+        eval_time: 70m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
+        eval_time: 70m
+        exp_samples: []
   - name: SlurmExporterDown fires whatever the scrape job is called
     interval: 1m
     input_series:
@@ -3781,6 +4909,77 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname!="SlurmExporterCollectorFailing", alertstate="firing"}[21m]))
         eval_time: 20m
         exp_samples: []
+  - name: SlurmExporterCollectorFailing is quiet for one failed run of sshare
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x30
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="shares"}
+        values: 1+0x4 0+0x5 1+0x19
+    alert_rule_test:
+      - alertname: SlurmExporterCollectorFailing
+        eval_time: 30m
+        exp_alerts: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples: []
+  - name: SlurmExporterCollectorFailing fires when sshare keeps failing
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1+0x7
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="shares"}
+        values: 0+0x7
+    alert_rule_test:
+      - alertname: SlurmExporterCollectorFailing
+        eval_time: 4m
+        exp_alerts: []
+      - alertname: SlurmExporterCollectorFailing
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels:
+              cluster: a
+              job: hpc
+              instance: login:10341
+              severity: warning
+              collector: shares
+            exp_annotations:
+              summary: A collector of the Slurm exporter keeps failing.
+              description: "The exporter at login:10341 cannot collect shares, so the alerts that need it are silent. Its log gives the cause, as does: slurm-progress-exporter check"
+              runbook_url: docs/alerts.md#slurmexportercollectorfailing
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing"}[8m]))
+        eval_time: 7m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterCollectorFailing"}[8m]))
+        eval_time: 7m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+  - name: SlurmExporterCollectorFailing is not raised anew after an outage, by a collector that has not run since
+    interval: 1m
+    input_series:
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
+        values: 1-1x1 0+0x12 1+0x15
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="nodes"}
+        values: 1-1x1 0+0x12 1+0x15
+      - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="shares"}
+        values: 1+0x3 0+0x16 1+0x9
+    alert_rule_test: []
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterCollectorFailing"}[31m]))
+        eval_time: 30m
+        exp_samples:
+          - labels: "{}"
+            value: 1
   - name: SlurmExporterCollectorFailing is quiet for a few failures
     interval: 1m
     input_series:

@@ -5,6 +5,8 @@ global:
 rule_files:
   - alerts.yml
   - recording-rules.yml
+  # For dashboards that were made for vpenso/prometheus-slurm-exporter:
+  # - vpenso-names.yml
 
 alerting:
   alertmanagers:

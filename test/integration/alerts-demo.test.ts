@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { hurriedRules, shipped } from '../support/alerting.js';
+import { DEPLOY, hurriedRules, shipped } from '../support/alerting.js';
 import { fast, startExporter } from '../support/exporter.js';
 import { startPrometheus } from '../support/prometheus.js';
 import { eventually } from '../support/scratch.js';
@@ -9,13 +9,13 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
   const static_configs = [{ targets: [new URL(exporter.url).host], labels: { cluster: 'demo' } }];
   const prometheus = await startPrometheus(exporter, onTestFinished, {
     scrape: { job_name: 'any-name', static_configs },
-    config: { rule_files: hurriedRules('2s', onTestFinished) },
+    config: { rule_files: [...hurriedRules('2s', onTestFinished), `${DEPLOY}vpenso-names.yml`] },
   });
   const firing = async () => (await prometheus.api('alerts')).alerts.filter(({ state }) => state === 'firing');
 
   const alerts = await eventually(async () => {
     const all = await firing();
-    const raised = all.map(({ labels }) => `${labels.alertname} ${labels.name}`);
+    const raised = all.map(({ labels }) => `${labels.alertname} ${labels.name ?? labels.node ?? labels.partition}`);
     expect(raised).toEqual(
       expect.arrayContaining([
         'SlurmJobProjectedToExceedTimeLimit overrunning',
@@ -29,6 +29,9 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
         'SlurmJobTimedOut overrunning',
         'SlurmJobOutOfMemory near-memory-limit',
         'SlurmJobMemoryOverRequested reports-nothing',
+        'SlurmNodeDown sim92',
+        'SlurmNodeDrained sim91',
+        'SlurmGpusIdleWhileJobsWait gpu',
       ]),
     );
     return all;
@@ -45,7 +48,13 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
     (each) => `count by (job_id) (${each})`,
   );
   await prometheus.shows(`${warnings} unless ${warnings} == ${raised}`, []);
-  for (const { labels, annotations } of alerts) {
+  const ofCluster = alerts.filter(({ labels }) => !labels.alertname.startsWith('SlurmJob'));
+  expect(ofCluster.map(({ annotations }) => annotations.description).sort()).toEqual([
+    expect.stringContaining('Node sim91 is drained: "ECC errors in DIMM B2", set by root.'),
+    expect.stringContaining('Node sim92 is down: "Not responding"'),
+    expect.stringMatching(/^Partition gpu has \d+ idle GPUs/),
+  ]);
+  for (const { labels, annotations } of alerts.filter((alert) => !ofCluster.includes(alert))) {
     expect(
       Object.keys(labels)
         .filter((label) => label !== 'time_limit')
@@ -60,6 +69,20 @@ test("real Prometheus raises the demo's troubled jobs, and not the sound ones; t
   for (const { record } of shipped('recording-rules.yml').groups[0].rules) {
     expect(await prometheus.values(record), record).not.toEqual([]);
   }
+
+  // The demo suspends no job, and as under Fair Tree, its accounts have no factor.
+  const vpenso = shipped('vpenso-names.yml').groups[0].rules.map(({ record }) => record);
+  await eventually(async () => {
+    const recorded = await prometheus.api('label/__name__/values');
+    expect(vpenso.filter((name) => !recorded.includes(name)).sort()).toEqual([
+      'slurm_account_fairshare',
+      'slurm_account_jobs_suspended',
+      'slurm_user_jobs_suspended',
+    ]);
+  });
+  await prometheus.shows('sum({__name__=~"slurm_nodes_.+"}) - count(slurm_node_state)', [0]);
+  await prometheus.shows('slurm_cpus_other', [256]);
+  await prometheus.shows('slurm_node_mem_total{node="sim91", status="drained"}', [512 * 1024]);
 
   // The rules tell a restart by this series, which is not in the catalogue.
   expect(await prometheus.values('0 < time() - process_start_time_seconds < bool 300')).toEqual([1]);

@@ -11,16 +11,16 @@ test('amtool accepts the configuration', async () => {
   expect(await amtool('check-config', 'alertmanager.yml')).toContain('SUCCESS');
 });
 
-test('job alerts go to the owner, exporter alerts to the administrator, and information to nobody', async () => {
+test('job alerts go to the owner, all others to the administrator, and information to nobody', async () => {
   const route = (...labels) => amtool('config', 'routes', 'test', '--config.file=alertmanager.yml', ...labels);
-  for (const { alert } of shipped('alerts.yml').groups.flatMap(({ rules }) => rules)) {
-    const receiver = alert.startsWith('SlurmExporter') ? 'admin' : 'owner';
+  for (const { alert, expr } of shipped('alerts.yml').groups.flatMap(({ rules }) => rules)) {
+    const receiver = /\bslurm_(finished_)?job_/.test(expr) ? 'owner' : 'admin';
     expect(await route(`alertname=${alert}`, 'severity=warning'), alert).toBe(receiver);
     expect(await route(`alertname=${alert}`, 'severity=info'), alert).toBe('nobody');
   }
 });
 
-test('an array of 5,000 tasks, seen by two exporters, makes one short mail in plain text', async () => {
+test('an array of 5,000 tasks, seen by two exporters, makes one short mail in plain text, and a rack makes one', async () => {
   const { address, mails } = await startAlertmanager('8s', onTestFinished);
   const name = '<a href="x">x</a>\nBcc: user2@example.org';
   const task = (index) => ({
@@ -41,17 +41,28 @@ test('an array of 5,000 tasks, seen by two exporters, makes one short mail in pl
     },
   });
   const down = { labels: { alertname: 'SlurmExporterDown', severity: 'critical', cluster: 'a' } };
+  const rack = Array.from({ length: 40 }, (_, index) => ({
+    labels: { alertname: 'SlurmNodeDown', severity: 'warning', cluster: 'a', node: `n${index}` },
+    annotations: { description: `Node n${index} is down` },
+  }));
   const response = await fetch(`http://${address}/api/v2/alerts`, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
-    body: JSON.stringify([...Array.from({ length: 5000 }, (_, index) => task(index)), down]),
+    body: JSON.stringify([...Array.from({ length: 5000 }, (_, index) => task(index)), down, ...rack]),
   });
   expect(response.status).toBe(200);
 
   await eventually(
-    () => expect(mails.flatMap(({ to }) => to).sort()).toEqual(['slurm-admin@example.org', 'user1@example.org']),
+    () =>
+      expect(mails.flatMap(({ to }) => to).sort()).toEqual([
+        'slurm-admin@example.org',
+        'slurm-admin@example.org',
+        'user1@example.org',
+      ]),
     60,
   );
+  const ofRack = mails.find(({ headers }) => headers.includes('SlurmNodeDown'));
+  expect(new Set(ofRack.body.match(/Node n\d+ is down/g)).size).toBe(40);
   const { headers, body } = mails.find(({ to }) => to[0] === 'user1@example.org');
   expect(headers).toContain('Subject: Slurm job 7 on a: Too slow.');
   expect(headers).not.toMatch(/href|user2/);

@@ -22,6 +22,16 @@ test.each(testFiles)('promtool passes %s', async (name) => {
   expect(await promtool('test', 'rules', name)).toContain('SUCCESS');
 });
 
+test("each rule for vpenso's names has a promtool case, and takes no name of the exporter's", () => {
+  const names = rulesIn(shipped('vpenso-names.yml')).map(({ record }) => record);
+  const tested = shipped('vpenso-names.test.yml').tests.flatMap((each) =>
+    each.promql_expr_test.map(({ expr }) => expr),
+  );
+  expect(new Set(tested)).toEqual(new Set(names.filter((name) => !name.includes(':'))));
+  const own = Object.values(CATALOGUE).flatMap((all) => all.map(({ name }) => name));
+  expect(names.filter((name) => own.includes(name))).toEqual([]);
+});
+
 test('the PrometheusRule holds the same rules', () => {
   expect(rulesIn(shipped('../kubernetes/prometheusrule.yaml').spec)).toEqual([...alerts, ...recordings]);
 });

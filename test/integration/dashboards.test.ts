@@ -94,6 +94,7 @@ beforeAll(async () => {
   for (const slow of [
     'increase(slurm_accounting_wait_seconds_count[1m])',
     'slurm_job_cpu_utilization_ratio',
+    'count_over_time(slurm_waste_unused_gpu_seconds_total[1m]) - 1',
     'slurm_job_experiment_info{cluster!=""}',
     'slurm_job_risk{risk="time"} and on (job_id) slurm_job_info{name="overrunning"}',
   ]) {
@@ -237,6 +238,34 @@ describe('the job tables', () => {
     const queued = (await exporter.scrape()).all('slurm_queue_jobs', { state: 'pending' });
     expect(await valuesOf('slurm-jobs', 'Pending', { cluster: 'a' })).toEqual([
       queued.reduce((sum, { value }) => sum + value, 0),
+    ]);
+  });
+});
+
+describe('the cluster', () => {
+  const ONE = { cluster: 'a' };
+
+  it('counts a node in two partitions once, and only within the chosen ones', async () => {
+    const scrape = await exporter.scrape();
+    const nodes = (labels) => [scrape.all('slurm_node_partition_info', labels).length];
+    expect(await valuesOf('slurm-cluster', 'Nodes', ONE)).toEqual(nodes({ partition: 'cpu' }));
+    expect(await valuesOf('slurm-cluster', 'Nodes', { ...ONE, partition: 'gpu' })).toEqual(nodes({ partition: 'gpu' }));
+    expect(await valuesOf('slurm-cluster', 'Down or drained', ONE)).toEqual([2]);
+    expect(await valuesOf('slurm-cluster', 'Down or drained', { ...ONE, partition: 'gpu' })).toEqual([0]);
+    expect(await valuesOf('slurm-cluster', 'Down or drained', AWKWARD)).toEqual([]);
+  });
+
+  it('lists the nodes that are out of service, with their reasons', async () => {
+    expect((await run('slurm-cluster', 'Nodes out of service', ONE)).rows).toMatchObject([
+      { Node: 'sim91', State: 'idle', Reason: 'ECC errors in DIMM B2', 'Set by': 'root' },
+      { Node: 'sim92', State: 'down', Reason: 'Not responding' },
+    ]);
+  });
+
+  it('puts the fullest licence first', async () => {
+    expect((await run('slurm-accounts', 'Licences', ONE)).rows).toMatchObject([
+      { Licence: 'ansys@flex', Full: 1 },
+      { Licence: 'matlab', Full: 0.24 },
     ]);
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { queueTotals } from '../../src/collectors/jobs/totals.js';
+import { pendingTotals, queueTotals } from '../../src/collectors/jobs/totals.js';
 import { readQueue, squeueArguments } from '../../src/slurm/squeue.js';
 import { NEVER } from '../support/context.js';
 import { job, PENDING, parseSqueue, row, squeueText } from '../support/squeue-rows.js';
@@ -93,6 +93,17 @@ describe('special values', () => {
     const [two, unknown] = [{ 'tres-per-node': 'gpu:2' }, { 'tres-per-socket': 'gpu:1' }];
     const totals = await queueTotals([job(1, two), job(2, unknown), job(3, two), job(4, { ...two, Account: 'b' })]);
     expect(totals.map(({ gpus }) => gpus)).toEqual([undefined, 2]);
+  });
+
+  test('the smallest request for GPUs passes over jobs that ask for none', async () => {
+    const asking = (gpus) => job(gpus, { ...PENDING, 'tres-per-job': `gres/gpu:${gpus}` });
+    const totals = await pendingTotals([
+      asking(4),
+      asking(2),
+      job(3, PENDING),
+      job(5, { ...PENDING, Reason: 'BeginTime' }),
+    ]);
+    expect(totals.map(({ minGpus }) => minGpus)).toEqual([2, undefined]);
   });
 
   test('a user unknown to this host goes by number', () => {

@@ -3,9 +3,12 @@ import { block, EXPORTER, failing, lines } from './promql.js';
 import { either } from './wording.js';
 
 const DOWN = 'SlurmExporterDown';
+const FAILING = 'SlurmExporterCollectorFailing';
 const WAS_SEEN = 'last_over_time(slurm_exporter_build_info[1d])';
 const THE_EXPORTER = 'The exporter at {{ $labels.instance }}';
 const [FAILED, SENT] = ['failed', 'sent'].map((outcome) => `slurm_exporter_notifications_total{outcome="${outcome}"}`);
+/** These run so seldom that one failure shows for as long as the alert waits, or nearly. */
+const SELDOM = 'slurm_exporter_collector_success{collector=~"shares|limits"}';
 
 export const EXPORTER_ALERTS: readonly Alert[] = [
   {
@@ -38,12 +41,15 @@ export const EXPORTER_ALERTS: readonly Alert[] = [
     )}, so no job alert can fire. Check that the exporter runs, and Prometheus's Targets page.`,
   },
   {
-    name: 'SlurmExporterCollectorFailing',
+    name: FAILING,
     // One cause makes one alert: the others fail with the job list, and progress may fail with a mount.
     expr: lines(
       'slurm_exporter_collector_success == 0',
       `unless (slurm_exporter_collector_success{collector!="jobs"} and on (${EXPORTER}) ${failing('jobs')})`,
       `unless (slurm_exporter_collector_success{collector="progress"} and on (${EXPORTER}) slurm_exporter_progress_hung_reads > 0)`,
+      `unless max_over_time(${SELDOM}[6m]) == 1`,
+      // Having backed off in an outage, they may not run again until 22 minutes after its end.
+      `unless (${SELDOM} and on (${EXPORTER}) last_over_time(ALERTS{alertname="${FAILING}", alertstate="firing", collector="jobs"}[15m]))`,
     ),
     for: '5m',
     keepFiringFor: BRIDGE,

@@ -1,4 +1,5 @@
 import { type Alert, ruleOf } from './alert.js';
+import { CLUSTER_ALERTS } from './cluster-alerts.js';
 import { endedAlert, KILLED_ALERTS } from './ended-alerts.js';
 import { EXPORTER_ALERTS } from './exporter-alerts.js';
 import { MEMORY_ALERTS, MEMORY_PRESSURE, WASTE_ALERTS } from './memory-alerts.js';
@@ -8,10 +9,11 @@ import { TIME_ALERTS } from './time-alerts.js';
 export const RISK_ALERTS: readonly Alert[] = [...TIME_ALERTS, ...STUCK_ALERTS, ...MEMORY_ALERTS];
 const JOB_ALERTS = [...RISK_ALERTS, endedAlert(RISK_ALERTS), ...KILLED_ALERTS, ...WASTE_ALERTS];
 
-export const ALERTS: readonly Alert[] = [...JOB_ALERTS, ...EXPORTER_ALERTS];
+export const ALERTS: readonly Alert[] = [...JOB_ALERTS, ...CLUSTER_ALERTS, ...EXPORTER_ALERTS];
 
 export const ALERT_GROUPS = [
   { name: 'slurm-job-alerts', rules: JOB_ALERTS.map(ruleOf) },
+  { name: 'slurm-cluster-alerts', rules: CLUSTER_ALERTS.map(ruleOf) },
   { name: 'slurm-exporter-alerts', rules: EXPORTER_ALERTS.map(ruleOf) },
 ] as const;
 

@@ -1,7 +1,8 @@
 import { stringify } from 'yaml';
 import { LONG_STEP } from './cases/case.js';
 import { ALERT_GROUPS, RECORDING_GROUPS } from './groups.js';
-import { alertTests, recordingTests } from './promtool.js';
+import { alertTests, recordingTests, vpensoTests } from './promtool.js';
+import { VPENSO_GROUPS } from './vpenso.js';
 
 function yamlFile(note: string, content: unknown): string {
   const body = stringify(content, { lineWidth: 0, aliasDuplicateObjects: false, version: '1.1' });
@@ -25,6 +26,14 @@ export function ruleFiles(): Record<string, string> {
     'deploy/prometheus/recording-rules.test.yml': yamlFile(
       'Run: promtool test rules recording-rules.test.yml',
       recordingTests(),
+    ),
+    'deploy/prometheus/vpenso-names.yml': yamlFile(
+      "Optional: vpenso/prometheus-slurm-exporter's names, for old dashboards. See docs/migration.md.",
+      { groups: VPENSO_GROUPS },
+    ),
+    'deploy/prometheus/vpenso-names.test.yml': yamlFile(
+      'Run: promtool test rules vpenso-names.test.yml',
+      vpensoTests(),
     ),
     'deploy/kubernetes/prometheusrule.yaml': yamlFile("Add the labels that your Prometheus's ruleSelector asks for.", {
       apiVersion: 'monitoring.coreos.com/v1',

@@ -1,6 +1,8 @@
 /** Binary operators match on all labels by default; these are for the joins where one side has more. */
 export const EXPORTER = 'cluster, job, instance';
 export const JOB = `${EXPORTER}, job_id, user`;
+export const NODE = `${EXPORTER}, node`;
+export const PARTITION = `${EXPORTER}, partition`;
 
 export function indent(text: string): string {
   return text.replace(/^/gm, '  ');

@@ -2,7 +2,8 @@ import { type Alert, runbookOf } from './alert.js';
 import type { Case } from './cases/case.js';
 import { CASES } from './cases/index.js';
 import { using } from './cases/memory.js';
-import { GIB, HOUR, JOB, job, type Labels, running, type Series, valueAt } from './cases/series.js';
+import { GIB, HOUR, JOB, job, type Labels, running, type Series, TARGET, valueAt } from './cases/series.js';
+import { VPENSO_CASES } from './cases/vpenso.js';
 import { ALERTS } from './groups.js';
 
 type Section = Record<string, unknown>;
@@ -99,4 +100,21 @@ export function recordingTests(): Section {
       { name: 'the ratios of a two-node job', interval: '1m', input_series: inputOf(series, 0, 1), promql_expr_test },
     ],
   };
+}
+
+export function vpensoTests(): Section {
+  const tests = VPENSO_CASES.map(({ title, series, gives }) => ({
+    name: title,
+    interval: '1m',
+    input_series: inputOf(series, 10, 1),
+    promql_expr_test: Object.entries(gives).map(([expr, samples]) => ({
+      expr,
+      eval_time: '10m',
+      exp_samples: (typeof samples === 'number' ? [[{}, samples] as const] : samples).map(([labels, value]) => ({
+        labels: selector(expr, { ...TARGET, ...labels }),
+        value,
+      })),
+    })),
+  }));
+  return { rule_files: ['vpenso-names.yml'], tests };
 }

@@ -22,6 +22,10 @@ const NEVER_RUNNABLE_ADVICE = either(
   ),
 );
 
+/** For most jobs such a limit means a wait, so the reason alone would not tell the owner what is wrong. */
+const ALONE_OVER_A_SHARED_LIMIT =
+  '{{ if match "^(QOS|Assoc)?(Grp|Max[A-Za-z]*Per(User|Account))[A-Za-z]*$" $labels.reason }}It alone asks for more than that limit allows, so submit it with less. {{ end }}';
+
 export const STUCK_ALERTS: readonly Alert[] = [
   riskAlert({
     name: 'SlurmJobStalled',
@@ -57,6 +61,6 @@ export const STUCK_ALERTS: readonly Alert[] = [
     // With the exporter's hold, this leaves a quarter of an hour to correct the job.
     for: '10m',
     summary: 'A pending job cannot start as it is.',
-    description: `${THE_JOB} has waited ${duration('$value')} and cannot start: {{ $labels.reason }}. ${adviceOr(NEVER_RUNNABLE_ADVICE)}`,
+    description: `${THE_JOB} has waited ${duration('$value')} and cannot start: {{ $labels.reason }}. ${ALONE_OVER_A_SHARED_LIMIT}${adviceOr(NEVER_RUNNABLE_ADVICE)}`,
   }),
 ];

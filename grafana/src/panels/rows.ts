@@ -1,4 +1,4 @@
-// Turns several instant queries into one frame with a row per job.
+// Turns several instant queries into one frame with a row per job, node or the like.
 
 import type {
   DashboardLink,
@@ -38,10 +38,10 @@ export const DETAIL_LINK: Pick<DashboardLink, 'title' | 'url'> = {
   ].join('&')}`,
 };
 
-/** Columns with the same expression share a query. */
-export function rowsOf(columns: readonly Column[]): Rows {
+/** Columns with the same expression share a query. The `key` labels tell one row from another. */
+export function rowsOf(columns: readonly Column[], key: readonly string[] = JOB_LABELS): Rows {
   const expressions = [...new Set(columns.map(({ expression }) => expression))];
-  const keyLabels = JOB_LABELS.map((label) => `"${label}"`).join(', ');
+  const keyLabels = key.map((label) => `"${label}"`).join(', ');
   const targets = expressions.map((expression, index) => {
     const labels = columns.flatMap((column) =>
       column.expression === expression && column.label ? [column.label] : [],

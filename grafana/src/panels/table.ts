@@ -2,6 +2,7 @@ import { BarGaugeDisplayMode, BarGaugeValueMode, TableCellDisplayMode } from '@g
 import { type DynamicConfigValue, FieldColorModeId } from '@grafana/grafana-foundation-sdk/dashboard';
 import { PanelBuilder } from '@grafana/grafana-foundation-sdk/table';
 import * as units from '@grafana/grafana-foundation-sdk/units';
+import { EXPORTER_LABELS } from '../queries/promql.js';
 import { DATASOURCE } from '../variables.js';
 import { colours, type Heading } from './common.js';
 import { type Column, rowsOf } from './rows.js';
@@ -9,6 +10,8 @@ import { type Column, rowsOf } from './rows.js';
 export interface Table extends Heading {
   readonly height: number;
   readonly columns: readonly Column[];
+  /** The labels that tell the rows of one exporter apart. Without them, a row is a job. */
+  readonly per?: readonly string[];
 }
 
 export const COLOURED_TEXT: DynamicConfigValue = {
@@ -53,8 +56,8 @@ export function gauge(title: string, ratio: string, colour: string): Column {
   );
 }
 
-export function table({ title, description, height, columns }: Table): PanelBuilder {
-  const { targets, transformations, overrides } = rowsOf(columns);
+export function table({ title, description, height, width, columns, per }: Table): PanelBuilder {
+  const { targets, transformations, overrides } = rowsOf(columns, per && [...EXPORTER_LABELS, ...per]);
   return (
     new PanelBuilder()
       .title(title)
@@ -66,7 +69,7 @@ export function table({ title, description, height, columns }: Table): PanelBuil
       // With any other unit, an id or a name made of digits is formatted as a number, in links too.
       .unit(units.String)
       .minWidth(110)
-      .span(24)
+      .span(width ?? 24)
       .height(height)
   );
 }

@@ -36,5 +36,10 @@ export const PENDING_TABLE: Table<PendingTotal> = {
       help: "Pending jobs, by why they wait. Where an array's tasks differ, all count under a comma list of their reasons.",
       value: ({ jobs }) => jobs,
     },
+    {
+      name: 'slurm_queue_pending_min_gpus',
+      help: 'The fewest GPUs that one of the GPU jobs among them asks for. Absent without such a job.',
+      value: ({ minGpus }) => minGpus,
+    },
   ],
 };

@@ -21,6 +21,8 @@ export interface PendingTotal {
   readonly partition: string;
   readonly reason: string;
   jobs: number;
+  /** The fewest that one of them asks for, among those that are known to ask for any. */
+  minGpus?: number;
 }
 
 /** By user. The accounts of the oldest jobs come first, so that the same ones keep their series from poll to poll. */
@@ -69,9 +71,10 @@ export async function pendingTotals(jobs: readonly Job[]): Promise<PendingTotal[
   const totals = new Map<string, PendingTotal>();
   await forEachPaced(jobs, (job) => {
     if (job.phase !== 'pending') return;
-    const [partition, { reason, pendingTasks }] = [firstPartition(job), job];
-    const total = getOrCreate(totals, `${partition}\0${reason}`, () => ({ partition, reason, jobs: 0 }));
+    const [partition, { reason, pendingTasks, gpus }] = [firstPartition(job), job];
+    const total = getOrCreate(totals, `${partition}\0${reason}`, (): PendingTotal => ({ partition, reason, jobs: 0 }));
     total.jobs += pendingTasks?.count ?? 1;
+    if (gpus) total.minGpus = Math.min(total.minGpus ?? gpus, gpus);
   });
   return [...totals.values()];
 }

@@ -117,6 +117,25 @@ export const EXPORTER_CASES: Cases = {
       alone: true,
       minutes: 20,
     },
+    quiet('for one failed run of sshare', [
+      collector('jobs', 1),
+      collector('shares', switchAt(5, 1, switchAt(11, 0, 1))),
+    ]),
+    fires(
+      'fires when sshare keeps failing',
+      [collector('jobs', 1), collector('shares', 0)],
+      5,
+      cannotCollect('warning', 'shares'),
+    ),
+    {
+      title: 'is not raised anew after an outage, by a collector that has not run since',
+      series: [
+        ...['jobs', 'nodes'].map((name) => collector(name, switchAt(1, 1, switchAt(15, 0, 1)))),
+        collector('shares', switchAt(4, 1, switchAt(37, 0, 1))),
+      ],
+      raised: 1,
+      minutes: 45,
+    },
     quiet('for a few failures', [collector('jobs', (minute) => Number(minute % 10 > 3))]),
     quiet('on a site without accounting', [collector('jobs', 1), collector('usage', 1)]),
   ],

@@ -27,8 +27,12 @@ export function switchAt(minute: number, before: Values, after?: Values): Values
   return (now) => valueAt(now < minute ? before : after, now);
 }
 
+export function slurm(name: string, values: Values, labels: Labels = {}): Series {
+  return { metric: `slurm_${name}`, labels: { ...TARGET, ...labels }, values };
+}
+
 export function exporter(name: string, values: Values, labels: Labels = {}): Series {
-  return { metric: `slurm_exporter_${name}`, labels: { ...TARGET, ...labels }, values };
+  return slurm(`exporter_${name}`, values, labels);
 }
 
 export function collector(name: string, success: Values): Series {

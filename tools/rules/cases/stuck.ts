@@ -76,6 +76,17 @@ export const STUCK_CASES: Cases = {
         'has waited 15m and cannot start: DependencyNeverSatisfied. A job that it depends on did not end as required. Remove the dependency with scontrol update, or: scancel 7',
       ),
     ),
+    ...['QOSMaxCpuPerUserLimit', 'AssocGrpGRES', 'MaxGRESPerAccount'].map((reason) =>
+      fires(
+        `says that the job alone exceeds ${reason}`,
+        [...pending(reason), ...found('never_runnable', 'reason', 'scancel 7', switchAt(5, undefined, 1))],
+        15,
+        ofJob(
+          'warning',
+          `has waited 15m and cannot start: ${reason}. It alone asks for more than that limit allows, so submit it with less. Advice: scancel 7`,
+        ),
+      ),
+    ),
     fires(
       "does not advise cancelling an array's sound tasks",
       [...pending('BeginTime,PartitionTimeLimit'), riskFrom(5, 'never_runnable')],
