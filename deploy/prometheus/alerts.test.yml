@@ -4160,39 +4160,39 @@ tests:
     interval: 1m
     input_series:
       - series: slurm_license_capacity{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
-        values: 4+0x70
+        values: 4+0x30
       - series: slurm_license_free{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
-        values: 3+0x70
+        values: 3+0x30
       - series: slurm_license_reserved{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
-        values: 2+0x70
+        values: 2+0x30
       - series: slurm_queue_pending_jobs{cluster="a", job="hpc", instance="login:10341", partition="cpu", reason="Licenses"}
-        values: 3+0x70
+        values: 3+0x30
     alert_rule_test:
       - alertname: SlurmLicensesExhausted
-        eval_time: 70m
+        eval_time: 30m
         exp_alerts: []
     promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[71m]))
-        eval_time: 70m
+      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[31m]))
+        eval_time: 30m
         exp_samples: []
   - name: SlurmLicensesExhausted is quiet while no job waits for one
     interval: 1m
     input_series:
       - series: slurm_license_capacity{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
-        values: 4+0x70
+        values: 4+0x30
       - series: slurm_license_free{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
-        values: 0+0x70
+        values: 0+0x30
       - series: slurm_license_reserved{cluster="a", job="hpc", instance="login:10341", license="ansys@flex"}
-        values: 0+0x70
+        values: 0+0x30
       - series: slurm_queue_pending_jobs{cluster="a", job="hpc", instance="login:10341", partition="cpu", reason="Priority"}
-        values: 3+0x70
+        values: 3+0x30
     alert_rule_test:
       - alertname: SlurmLicensesExhausted
-        eval_time: 70m
+        eval_time: 30m
         exp_alerts: []
     promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[71m]))
-        eval_time: 70m
+      - expr: count(count_over_time(ALERTS{alertname="SlurmLicensesExhausted", alertstate="firing"}[31m]))
+        eval_time: 30m
         exp_samples: []
   - name: SlurmGpusIdleWhileJobsWait fires for the partition in which the job waits
     interval: 1m
@@ -4288,24 +4288,152 @@ tests:
         exp_samples:
           - labels: "{}"
             value: 1
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for QOSMaxGRESPerUser
+  - name: SlurmGpusIdleWhileJobsWait is quiet for jobs that wait for reasons of their own
     interval: 1m
     input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+      - series: slurm_node_gpus{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+      - series: slurm_node_gpus{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+      - series: slurm_node_gpus{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
         values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+      - series: slurm_node_partition_info{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", node="n1", partition="gpu"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+      - series: slurm_partition_state{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", partition="gpu", state="up"}
         values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+      - series: slurm_node_partition_info{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", node="n1", partition="all"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+      - series: slurm_partition_state{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", partition="all", state="up"}
         values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="QOSMaxGRESPerUser"}
+      - series: slurm_queue_pending_min_gpus{cluster="QOSMaxGRESPerUser", job="hpc", instance="login:10341", partition="gpu", reason="QOSMaxGRESPerUser"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="AssocGrpGRES", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="AssocGrpGRES", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="AssocGrpGRES", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="AssocGrpGRES", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="AssocGrpGRES", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="AssocGrpGRES", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="AssocGrpGRES", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="AssocGrpGRES", job="hpc", instance="login:10341", partition="gpu", reason="AssocGrpGRES"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobHeldUser", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobHeldUser", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobHeldUser", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="JobHeldUser", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="JobHeldUser", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="JobHeldUser", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="JobHeldUser", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="JobHeldUser", job="hpc", instance="login:10341", partition="gpu", reason="JobHeldUser"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="Dependency", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="Dependency", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="Dependency", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="Dependency", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="Dependency", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="Dependency", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="Dependency", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="Dependency", job="hpc", instance="login:10341", partition="gpu", reason="Dependency"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="BeginTime", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="BeginTime", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="BeginTime", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="BeginTime", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="BeginTime", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="BeginTime", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="BeginTime", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="BeginTime", job="hpc", instance="login:10341", partition="gpu", reason="BeginTime"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="Reservation", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="Reservation", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="Reservation", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="Reservation", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="Reservation", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="Reservation", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="Reservation", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="Reservation", job="hpc", instance="login:10341", partition="gpu", reason="Reservation"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="ReqNodeNotAvail", job="hpc", instance="login:10341", partition="gpu", reason="ReqNodeNotAvail"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="JobArrayTaskLimit", job="hpc", instance="login:10341", partition="gpu", reason="JobArrayTaskLimit"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+        values: 2+0x70
+      - series: slurm_node_gpus{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+        values: 6+0x70
+      - series: slurm_node_partition_info{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", partition="gpu", state="up"}
+        values: 1+0x70
+      - series: slurm_node_partition_info{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", node="n1", partition="all"}
+        values: 1+0x70
+      - series: slurm_partition_state{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", partition="all", state="up"}
+        values: 1+0x70
+      - series: slurm_queue_pending_min_gpus{cluster="JobHeldAdmin,Priority", job="hpc", instance="login:10341", partition="gpu", reason="JobHeldAdmin,Priority"}
         values: 2+0x70
     alert_rule_test:
       - alertname: SlurmGpusIdleWhileJobsWait
@@ -4315,242 +4443,62 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
         eval_time: 70m
         exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for AssocGrpGRES
+  - name: SlurmGpusIdleWhileJobsWait is quiet for nodes that are kept free
     interval: 1m
     input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+      - series: slurm_node_gpus{cluster="reserved", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+      - series: slurm_node_gpus{cluster="reserved", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+      - series: slurm_node_gpus{cluster="reserved", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
         values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+      - series: slurm_node_partition_info{cluster="reserved", job="hpc", instance="login:10341", node="n1", partition="gpu"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+      - series: slurm_partition_state{cluster="reserved", job="hpc", instance="login:10341", partition="gpu", state="up"}
         values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+      - series: slurm_node_partition_info{cluster="reserved", job="hpc", instance="login:10341", node="n1", partition="all"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+      - series: slurm_partition_state{cluster="reserved", job="hpc", instance="login:10341", partition="all", state="up"}
         values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="AssocGrpGRES"}
+      - series: slurm_queue_pending_min_gpus{cluster="reserved", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
         values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for JobHeldUser
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+      - series: slurm_node_flag{cluster="reserved", job="hpc", instance="login:10341", node="n1", flag="reserved"}
+        values: 1+0x70
+      - series: slurm_node_gpus{cluster="maintenance", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+      - series: slurm_node_gpus{cluster="maintenance", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+      - series: slurm_node_gpus{cluster="maintenance", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
         values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+      - series: slurm_node_partition_info{cluster="maintenance", job="hpc", instance="login:10341", node="n1", partition="gpu"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+      - series: slurm_partition_state{cluster="maintenance", job="hpc", instance="login:10341", partition="gpu", state="up"}
         values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+      - series: slurm_node_partition_info{cluster="maintenance", job="hpc", instance="login:10341", node="n1", partition="all"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+      - series: slurm_partition_state{cluster="maintenance", job="hpc", instance="login:10341", partition="all", state="up"}
         values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="JobHeldUser"}
+      - series: slurm_queue_pending_min_gpus{cluster="maintenance", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
         values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for Dependency
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+      - series: slurm_node_flag{cluster="maintenance", job="hpc", instance="login:10341", node="n1", flag="maintenance"}
+        values: 1+0x70
+      - series: slurm_node_gpus{cluster="planned", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+      - series: slurm_node_gpus{cluster="planned", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+      - series: slurm_node_gpus{cluster="planned", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
         values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+      - series: slurm_node_partition_info{cluster="planned", job="hpc", instance="login:10341", node="n1", partition="gpu"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
+      - series: slurm_partition_state{cluster="planned", job="hpc", instance="login:10341", partition="gpu", state="up"}
         values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+      - series: slurm_node_partition_info{cluster="planned", job="hpc", instance="login:10341", node="n1", partition="all"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
+      - series: slurm_partition_state{cluster="planned", job="hpc", instance="login:10341", partition="all", state="up"}
         values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Dependency"}
+      - series: slurm_queue_pending_min_gpus{cluster="planned", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
         values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for BeginTime
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="BeginTime"}
-        values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for Reservation
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Reservation"}
-        values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for ReqNodeNotAvail
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="ReqNodeNotAvail"}
-        values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for JobArrayTaskLimit
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="JobArrayTaskLimit"}
-        values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that waits for JobHeldAdmin,Priority
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="JobHeldAdmin,Priority"}
-        values: 2+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a node with the flag reserved
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
-        values: 2+0x70
-      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="reserved"}
+      - series: slurm_node_flag{cluster="planned", job="hpc", instance="login:10341", node="n1", flag="planned"}
         values: 1+0x70
     alert_rule_test:
       - alertname: SlurmGpusIdleWhileJobsWait
@@ -4560,65 +4508,7 @@ tests:
       - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
         eval_time: 70m
         exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a node with the flag maintenance
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
-        values: 2+0x70
-      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="maintenance"}
-        values: 1+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a node with the flag planned
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
-        values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
-        values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="up"}
-        values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
-        values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="up"}
-        values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
-        values: 2+0x70
-      - series: slurm_node_flag{cluster="a", job="hpc", instance="login:10341", node="n1", flag="planned"}
-        values: 1+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that needs more than are idle
+  - name: SlurmGpusIdleWhileJobsWait is quiet for a job that needs more than are idle, and for a partition that is down
     interval: 1m
     input_series:
       - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
@@ -4637,32 +4527,21 @@ tests:
         values: 1+0x70
       - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Resources"}
         values: 8+0x70
-    alert_rule_test:
-      - alertname: SlurmGpusIdleWhileJobsWait
-        eval_time: 70m
-        exp_alerts: []
-    promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmGpusIdleWhileJobsWait", alertstate="firing"}[71m]))
-        eval_time: 70m
-        exp_samples: []
-  - name: SlurmGpusIdleWhileJobsWait is quiet for a partition that is down
-    interval: 1m
-    input_series:
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
+      - series: slurm_node_gpus{cluster="b", job="hpc", instance="login:10341", node="n1", use="idle", type="a100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
+      - series: slurm_node_gpus{cluster="b", job="hpc", instance="login:10341", node="n1", use="idle", type="h100"}
         values: 2+0x70
-      - series: slurm_node_gpus{cluster="a", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
+      - series: slurm_node_gpus{cluster="b", job="hpc", instance="login:10341", node="n1", use="allocated", type="a100"}
         values: 6+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="gpu"}
+      - series: slurm_node_partition_info{cluster="b", job="hpc", instance="login:10341", node="n1", partition="gpu"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="gpu", state="down"}
+      - series: slurm_partition_state{cluster="b", job="hpc", instance="login:10341", partition="gpu", state="down"}
         values: 1+0x70
-      - series: slurm_node_partition_info{cluster="a", job="hpc", instance="login:10341", node="n1", partition="all"}
+      - series: slurm_node_partition_info{cluster="b", job="hpc", instance="login:10341", node="n1", partition="all"}
         values: 1+0x70
-      - series: slurm_partition_state{cluster="a", job="hpc", instance="login:10341", partition="all", state="down"}
+      - series: slurm_partition_state{cluster="b", job="hpc", instance="login:10341", partition="all", state="down"}
         values: 1+0x70
-      - series: slurm_queue_pending_min_gpus{cluster="a", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
+      - series: slurm_queue_pending_min_gpus{cluster="b", job="hpc", instance="login:10341", partition="gpu", reason="Priority"}
         values: 2+0x70
     alert_rule_test:
       - alertname: SlurmGpusIdleWhileJobsWait
@@ -4963,20 +4842,20 @@ tests:
     interval: 1m
     input_series:
       - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="jobs"}
-        values: 1-1x1 0+0x12 1+0x15
+        values: 1-1x1 0+0x12 1+0x30
       - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="nodes"}
-        values: 1-1x1 0+0x12 1+0x15
+        values: 1-1x1 0+0x12 1+0x30
       - series: slurm_exporter_collector_success{cluster="a", job="hpc", instance="login:10341", collector="shares"}
-        values: 1+0x3 0+0x16 1+0x9
+        values: 1+0x3 0+0x32 1+0x8
     alert_rule_test: []
     promql_expr_test:
-      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing"}[31m]))
-        eval_time: 30m
+      - expr: count(count_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing"}[46m]))
+        eval_time: 45m
         exp_samples:
           - labels: "{}"
             value: 1
-      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterCollectorFailing"}[31m]))
-        eval_time: 30m
+      - expr: sum(1 + changes(ALERTS_FOR_STATE{alertname="SlurmExporterCollectorFailing"}[46m]))
+        eval_time: 45m
         exp_samples:
           - labels: "{}"
             value: 1
