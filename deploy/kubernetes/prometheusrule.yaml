@@ -964,7 +964,7 @@ spec:
             unless (slurm_exporter_collector_success{collector!="jobs"} and on (cluster, job, instance) slurm_exporter_collector_success{collector=~"jobs"} == 0)
             unless (slurm_exporter_collector_success{collector="progress"} and on (cluster, job, instance) slurm_exporter_progress_hung_reads > 0)
             unless max_over_time(slurm_exporter_collector_success{collector=~"shares|limits"}[6m]) == 1
-            unless (slurm_exporter_collector_success{collector=~"shares|limits"} and on (cluster, job, instance) last_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing", collector="jobs"}[15m]))
+            unless (slurm_exporter_collector_success{collector=~"shares|limits"} and on (cluster, job, instance) last_over_time(ALERTS{alertname="SlurmExporterCollectorFailing", alertstate="firing", collector="jobs"}[20m]))
           for: 5m
           keep_firing_for: 5m
           labels:

@@ -49,7 +49,7 @@ export const EXPORTER_ALERTS: readonly Alert[] = [
       `unless (slurm_exporter_collector_success{collector="progress"} and on (${EXPORTER}) slurm_exporter_progress_hung_reads > 0)`,
       `unless max_over_time(${SELDOM}[6m]) == 1`,
       // Having backed off in an outage, they may not run again until 22 minutes after its end.
-      `unless (${SELDOM} and on (${EXPORTER}) last_over_time(ALERTS{alertname="${FAILING}", alertstate="firing", collector="jobs"}[15m]))`,
+      `unless (${SELDOM} and on (${EXPORTER}) last_over_time(ALERTS{alertname="${FAILING}", alertstate="firing", collector="jobs"}[20m]))`,
     ),
     for: '5m',
     keepFiringFor: BRIDGE,
