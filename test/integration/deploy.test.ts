@@ -51,7 +51,7 @@ describe.for([
 
   test('passes systemd-analyze verify, which a misspelt directive does not', async () => {
     expect(await complaints(read(unit))).toBe('');
-    expect(await complaints(read(unit).replace('NoNewPrivileges=', 'NoNewPrivilege='))).toContain('NoNewPrivilege');
+    expect(await complaints(read(unit).replace('RestartSec=', 'RestartSecs='))).toContain('RestartSecs');
   });
 
   test('starts the installed command with settings that it knows', () => {
