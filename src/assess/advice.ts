@@ -1,10 +1,9 @@
 // What to do about a risk. Each piece is one line that can be pasted: any words in it stand behind a `#`.
 
 import type { Job } from '../model/job.js';
-import { mebibytesFor, memoryFlag, timeFlag, timeValue } from '../slurm/sbatch-values.js';
+import { MARGIN, MARGIN_AFTER_KILL, mebibytesFor, memoryFlag, timeFlag, timeValue } from '../slurm/sbatch-values.js';
 
-/** What to ask for, as a multiple of what a job is thought to need; and of a request that only proved too small. */
-export const [MARGIN, MARGIN_AFTER_KILL] = [1.2, 1.5];
+export { MARGIN, MARGIN_AFTER_KILL };
 
 const SIGNAL = '--signal=B:USR1@300';
 

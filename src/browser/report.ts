@@ -1,6 +1,6 @@
 import { find } from './dom.js';
-import { explore } from './report/explorer.js';
 import { readReport } from './report/table.js';
+import { showTabs } from './report/tabs.js';
 import { countJobs, formatTime } from './report/units.js';
 
 const { about, table } = readReport();
@@ -9,4 +9,4 @@ const range = `${formatTime(about.since)} to ${formatTime(about.until)} (${timeZ
 find('#summary').textContent = [countJobs(table.size), range, about.scope].filter(Boolean).join(' · ');
 find('#demo').hidden = !about.isDemo;
 find(table.size === 0 ? '#empty' : 'main').hidden = false;
-if (table.size > 0) explore(table);
+if (table.size > 0) showTabs(table, about);

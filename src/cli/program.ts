@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { COLLECTORS } from '../collectors/index.js';
 import { advice } from '../config/load.js';
 import { FORMATS } from '../report/formats.js';
+import { GROUPINGS } from '../report/waste-totals.js';
 import { printable } from '../util/text.js';
 import { PROGRAM, VERSION } from '../util/version.js';
 import type { JobsOptions } from './jobs/command.js';
@@ -125,6 +126,7 @@ export function createProgram(stop: AbortSignal): Command {
     .addOption(
       new Option('--format <format>', "By default --output's extension, or else table").choices(Object.keys(FORMATS)),
     )
+    .addOption(new Option('--by <group>', 'Sum the hours allocated, used and lost, the worst first').choices(GROUPINGS))
     .option('--output <file>', 'Write there instead of to standard output')
     .action(async (options: ReportOptions) => {
       process.exitCode = await (await import('./report.js')).report(config(), options, stop);

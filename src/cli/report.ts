@@ -2,12 +2,14 @@ import { LastKnownStore } from '../assess/last-known.js';
 import { describeVisibleScope, mayHideJobs, resolveScope } from '../config/scope.js';
 import { expandHome } from '../config/values.js';
 import type { FinishedJob } from '../model/finished-job.js';
+import { isResumableOnRecord } from '../model/progress.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
 import { parseRange } from '../report/dates.js';
 import { defaultFormat, FORMATS, type FormatName } from '../report/formats.js';
 import { isStandardOutput, ReaderLeft, writeOutput } from '../report/output.js';
 import { progressLine } from '../report/progress-line.js';
 import { jobsInRange } from '../report/range.js';
+import type { Grouping } from '../report/waste-totals.js';
 import { SlurmError } from '../slurm/error.js';
 import type { OnRejectedRow } from '../slurm/rows.js';
 import { readFinishedJobs, type Window } from '../slurm/sacct.js';
@@ -22,6 +24,7 @@ export interface ReportOptions {
   readonly until?: string;
   readonly format?: FormatName;
   readonly output?: string;
+  readonly by?: Grouping;
 }
 
 function say(text: string): void {
@@ -75,6 +78,8 @@ async function writeReport(session: Session, range: Window, options: ReportOptio
     width: (isStandardOutput(output) && process.stdout.isTTY && process.stdout.columns) || Infinity,
     samplingInterval: site?.samplingInterval ?? DEFAULT_SAMPLING_INTERVAL,
     lastKnown: (job) => lastKnown.of(job),
+    isResumable: (job) => isResumableOnRecord(job) || lastKnown.of(job)?.isRoutine === true,
+    by: options.by,
   });
   await writeOutput(expandHome(output), pieces, stop);
 

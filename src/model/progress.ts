@@ -94,3 +94,10 @@ const SAYS_RESUMABLE = /(?<![\w-]|not )resumable(?![\w-]| ?[=:] ?(?:false|no|0))
 export function isResumable({ comment }: { readonly comment: string }, progress?: Progress): boolean {
   return progress?.resumable === true || SAYS_RESUMABLE.test(comment);
 }
+
+const SISYPHUS_TRAINING = /(?:^|\.)Returnn\w*Training\w*\.\w+\.run$/;
+
+/** As far as sacct alone shows it. */
+export function isResumableOnRecord(job: { readonly comment: string; readonly name: string }): boolean {
+  return isResumable(job) || SISYPHUS_TRAINING.test(job.name);
+}

@@ -1,18 +1,32 @@
 // What html.ts writes into the page and src/browser/report/ reads from it.
 
+import type { FinishedJob } from '../model/finished-job.js';
+import type { LastKnown } from '../model/last-known.js';
+import type { About } from './about.js';
 import type { Field } from './fields.js';
 
-export interface ReportAbout {
-  /** Unix seconds, like `until`. */
-  readonly since: number;
-  readonly until: number;
-  readonly scope: string;
-  readonly isDemo: boolean;
-}
-
-export interface PageAbout extends ReportAbout {
+export interface PageAbout extends Pick<About, 'since' | 'until' | 'scope' | 'isDemo' | 'samplingInterval' | 'by'> {
   readonly fields: readonly Pick<Field, 'key' | 'title' | 'kind'>[];
 }
 
-/** One job, in the order of `fields`; null where a value is not known. */
+export interface PageJob {
+  readonly job: FinishedJob;
+  readonly isResumable: boolean;
+  readonly lastKnown: LastKnown | undefined;
+}
+
+/** What suggestions and waste need besides the fields. Those that few jobs have come last. */
+export const EXTRAS = {
+  cpuSeconds: ({ job }) => job.cpuSeconds,
+  memoryNodeBound: ({ job }) => job.memoryNodeBound,
+  memoryTaskPeak: ({ job }) => job.memoryTaskPeak,
+  unsampledSeconds: ({ job }) => job.unsampledSeconds || undefined,
+  isResumable: ({ isResumable }) => (isResumable ? 1 : undefined),
+  meanCpus: ({ job }) => job.meanCpus,
+  needs: ({ lastKnown }) => lastKnown?.needs,
+  needsBytes: ({ lastKnown }) => lastKnown?.needsBytes,
+  wasStalled: ({ lastKnown }) => (lastKnown?.wasStalled ? 1 : undefined),
+} satisfies Record<string, (job: PageJob) => number | undefined>;
+
+/** One job, in the order of `fields` and then of `EXTRAS`. An unknown value is null, or left off at the end. */
 export type PageRow = readonly (string | number | null)[];

@@ -4,8 +4,9 @@ import type { FinishedJob } from '../model/finished-job.js';
 import { contentSecurityPolicy } from '../util/html.js';
 import { printableJson } from '../util/text.js';
 import { builtFile } from '../util/version.js';
+import type { About } from './about.js';
 import { FIELDS } from './fields.js';
-import type { PageAbout, PageRow, ReportAbout } from './html-data.js';
+import { EXTRAS, type PageAbout, type PageRow } from './html-data.js';
 
 /** Jobs are written a block at a time, so that memory does not grow with their number. */
 const JOBS_PER_BLOCK = 1000;
@@ -17,9 +18,24 @@ const BODY = `<header>
 <noscript><p>This report needs JavaScript.</p></noscript>
 <p id="empty" hidden>No jobs finished in this range.</p>
 <main hidden>
+<div id="filters" role="search"></div>
+<div id="tabs" role="group" aria-label="View"></div>
+<p id="matches" role="status"></p>
+<section id="plot-tab" aria-label="Plot">
 <div id="controls"></div>
 <p id="status" role="status"></p>
-<div id="figure"><div id="plot"></div><div id="legend" role="group" aria-label="Legend"></div></div>
+<div id="figure">
+<div id="frame"><div id="plot" tabindex="0" role="application" aria-label="Plot of the jobs" aria-describedby="hint"></div><div id="ring" hidden></div></div>
+<div id="side">
+<div id="legend" role="group" aria-label="Legend"></div>
+<p id="hint">Click or tap a point for its jobs. In the plot, the arrow keys go from point to point, and Enter goes to the jobs.</p>
+<aside id="picked" aria-label="Jobs at the point" tabindex="-1" hidden></aside>
+<p id="spoken" role="status"></p>
+</div>
+</div>
+</section>
+<section id="waste-tab" aria-label="Waste" hidden></section>
+<section id="suggestions-tab" aria-label="Suggestions" hidden></section>
 </main>
 <div id="details" role="tooltip" hidden></div>
 `;
@@ -30,15 +46,19 @@ function dataBlock(name: 'about' | 'jobs', data: PageAbout | readonly PageRow[])
   return `<script type="application/json" data-block="${name}">${json}</script>\n`;
 }
 
-function rowOf(job: FinishedJob): PageRow {
-  return FIELDS.map((field) => {
+function rowOf(job: FinishedJob, about: About): PageRow {
+  const row = FIELDS.map((field) => {
     const value = field.value(job) ?? null;
     return field.kind === 'ratio' && typeof value === 'number' ? Number(value.toPrecision(4)) : value;
   });
+  const known = { job, isResumable: about.isResumable?.(job) ?? false, lastKnown: about.lastKnown?.(job) };
+  for (const extraOf of Object.values(EXTRAS)) row.push(extraOf(known) ?? null);
+  while (row.at(-1) === null) row.pop();
+  return row;
 }
 
 /** One self-contained page, in pieces. */
-export async function* htmlReport(jobs: AsyncIterable<FinishedJob>, about: ReportAbout): AsyncGenerator<string> {
+export async function* htmlReport(jobs: AsyncIterable<FinishedJob>, about: About): AsyncGenerator<string> {
   const [plotly, script, style] = await Promise.all([
     readFile(createRequire(import.meta.url).resolve('plotly.js-dist-min'), 'utf8'),
     readFile(builtFile('browser/report.js'), 'utf8'),
@@ -58,15 +78,15 @@ export async function* htmlReport(jobs: AsyncIterable<FinishedJob>, about: Repor
 </head>
 <body>
 ${BODY}`;
-  const { since, until, scope, isDemo } = about;
+  const { since, until, scope, isDemo, samplingInterval, by } = about;
   const fields = FIELDS.map(({ key, title, kind }) => ({ key, title, kind }));
-  yield dataBlock('about', { since, until, scope, isDemo, fields });
+  yield dataBlock('about', { since, until, scope, isDemo, samplingInterval, by, fields });
 
   let hasJobs = false;
   const rows: PageRow[] = [];
   for await (const job of jobs) {
     hasJobs = true;
-    if (rows.push(rowOf(job)) === JOBS_PER_BLOCK) yield dataBlock('jobs', rows.splice(0));
+    if (rows.push(rowOf(job, about)) === JOBS_PER_BLOCK) yield dataBlock('jobs', rows.splice(0));
   }
   if (rows.length > 0) yield dataBlock('jobs', rows);
   if (hasJobs) yield `<script>${plotly}</script>\n`;

@@ -1,13 +1,14 @@
 import type { FinishedJob } from '../model/finished-job.js';
 import { printableJson } from '../util/text.js';
-import { FIELDS } from './fields.js';
-import { plainValue } from './plain-value.js';
+import type { About } from './about.js';
+import { recordsOf } from './records.js';
 
-/** One job on each line. */
-export async function* jsonReport(jobs: AsyncIterable<FinishedJob>): AsyncGenerator<string> {
+/** One record on each line. */
+export async function* jsonReport(jobs: AsyncIterable<FinishedJob>, about: About): AsyncGenerator<string> {
+  const { keys, rows } = recordsOf(jobs, about);
   let isFirst = true;
-  for await (const job of jobs) {
-    const record = Object.fromEntries(FIELDS.map((field) => [field.key, plainValue(field, job)]));
+  for await (const row of rows) {
+    const record = Object.fromEntries(keys.map((key, index) => [key, row[index]]));
     yield `${isFirst ? '[' : ','}\n${printableJson(record)}`;
     isFirst = false;
   }

@@ -1,8 +1,7 @@
-import { MARGIN, MARGIN_AFTER_KILL } from '../assess/advice.js';
 import { type FinishedJob, shareOf } from '../model/finished-job.js';
 import type { LastKnown } from '../model/last-known.js';
 import { DEFAULT_SAMPLING_INTERVAL } from '../model/site.js';
-import { memoryFlag, timeFlag } from '../slurm/sbatch-values.js';
+import { MARGIN, MARGIN_AFTER_KILL, memoryFlag, timeFlag } from '../slurm/sbatch-values.js';
 import { groupBy, maxKnown } from '../util/collections.js';
 import { formatBytes, formatDuration, plural } from '../util/format.js';
 
@@ -19,6 +18,8 @@ export interface Suggestion {
   readonly time: Advice;
   readonly memory: Advice;
 }
+
+export const NO_SUGGESTIONS = 'No job was killed, and no name ran twice, so there are no suggestions.';
 
 type Runs = readonly FinishedJob[];
 

@@ -36,3 +36,6 @@ export function memoryFlag(bytes: number): string {
   const mib = mebibytesFor(bytes);
   return `--mem=${mib % 1024 === 0 ? `${mib / 1024}G` : `${mib}M`}`;
 }
+
+/** What to ask for, as a multiple of what a job is thought to need; and of a request that only proved too small. */
+export const [MARGIN, MARGIN_AFTER_KILL] = [1.2, 1.5];

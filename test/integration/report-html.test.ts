@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { suggest } from '../../src/report/suggestions.js';
+import { finished, GIB } from '../report/finished.js';
 import { launchBrowser, openPage } from '../support/browser.js';
 import { HOSTILE_NAMES, htmlOf, plottedJob, plottedJobs } from '../support/html-report.js';
 import { eventually, put, scratch } from '../support/scratch.js';
@@ -105,6 +108,7 @@ describe('with WebGL', () => {
     await page.getByText('(21 more)').click();
     await drawn(page);
     expect(await page.locator('.scatterlayer .point').count()).toBe(9);
+    expect(await page.textContent('#status')).toBe('9 jobs plotted. 21 jobs hidden through the legend.');
   });
 
   test('names stay text in the header, the legend and the details', async () => {
@@ -125,6 +129,10 @@ describe('with WebGL', () => {
     expect(await traces(page)).toMatchObject([{ type: 'scatter3d', z: [2] }]);
     await page.$eval('#plot', (plot) => Plotly.relayout(plot, { 'scene.camera.center': { x: 0, y: 0, z: 0 } }));
     await hoverAt(page, page.locator('#plot'), 'Memory per node2 GiB');
+    await page.mouse.down();
+    await eventually(async () => expect(await page.isVisible('#picked')).toBe(true));
+    await page.mouse.up();
+    await page.waitForURL(/camera=/);
     await choose(page, { '3d': false });
     expect(await page.locator('.scatterlayer .point').count()).toBe(1);
   });
@@ -151,6 +159,159 @@ describe('with WebGL', () => {
 
 describe('without WebGL', () => {
   useBrowser({ webgl: false });
+
+  const MIXED = [
+    { user: 'demo1', name: 'Fit-a', state: 'timeout', elapsed: 14_400 },
+    { user: 'demo1', name: 'Fit-a', elapsed: 600 },
+    { user: 'demo10', name: 'scan', partition: 'gpu', account: 'other', outOfMemory: true, state: 'out_of_memory' },
+    { user: 'demo10', name: 'fit-b', elapsed: 1800, memoryNodeBound: 3 * GIB },
+    { user: 'demo10', name: 'fit-b', elapsed: 2400, unsampledSeconds: 900 },
+  ].map((changes, index) => finished({ id: String(index + 1), ...changes }));
+  const follow = (page, view) =>
+    page
+      .evaluate(
+        (hash) =>
+          new Promise((resolve) => {
+            addEventListener('hashchange', () => resolve(), { once: true });
+            location.hash = hash;
+          }),
+        view,
+      )
+      .then(() => drawn(page));
+  const tab = (page, name) => page.getByRole('button', { name, exact: true }).click();
+  const copied = async (page, name) => {
+    await page.getByRole('button', { name }).first().click();
+    return page.evaluate(() => navigator.clipboard.readText());
+  };
+  const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
+
+  test('filters are exact but for the name, and follow the address', async () => {
+    const page = await open(MIXED);
+    for (const [view, count] of Object.entries({
+      ...{ 'user=demo1': 2, 'account=other': 1, 'partition=cpu&state=completed': 3, 'name=FIT': 4 },
+      'user=nobody&x=nonsense&zoom=1_x': 0,
+    })) {
+      await follow(page, view);
+      expect(await page.textContent('#matches')).toBe(`The filters keep ${count} of 5 jobs.`);
+      expect(await page.locator('.scatterlayer .point').count()).toBe(count);
+    }
+    expect(await page.inputValue('#user')).toBe('nobody');
+    await tab(page, 'Clear filters');
+    await page.fill('#name', 'scan');
+    await eventually(async () => expect(await page.textContent('#status')).toBe('1 job plotted.'));
+  });
+
+  test('the address holds the whole view', async () => {
+    const page = await open(MIXED);
+    await choose(page, { partition: 'cpu', x: 'elapsed_seconds', 'y-log': false, colour: 'name' });
+    await page.locator('#legend').getByText('Fit-a').click();
+    const box = await page.locator('.nsewdrag').first().boundingBox();
+    await page.mouse.move(box.x + 50, box.y + 50);
+    await page.mouse.down();
+    await page.mouse.move(box.x + box.width - 100, box.y + box.height - 10, { steps: 4 });
+    await page.mouse.up();
+    await page.waitForURL(/zoom=/);
+    await page.press('#plot', 'ArrowRight');
+    const view = async () => [
+      await page.innerText('main'),
+      await page.$eval('#plot', ({ layout }) => layout.xaxis.range),
+    ];
+    const before = await view();
+    expect(before[0]).toMatch(/2 jobs hidden.*4 · fit-b/s);
+    await page.reload();
+    await drawn(page);
+    expect(await view()).toEqual(before);
+    await tab(page, 'Reset zoom');
+    await drawn(page);
+    expect((await view())[1]).not.toEqual(before[1]);
+  });
+
+  test('has the suggestions of the table, and a state does not lower them', async () => {
+    const lastKnown = ({ id }) => ({ 1: { needs: 36_000 }, 3: { needsBytes: 20 * GIB } })[id];
+    const page = await open(MIXED, { lastKnown }, CLIPBOARD);
+    await tab(page, 'Suggestions');
+    const reasons = suggest(MIXED, 30, lastKnown).flatMap(({ time, memory }) => [time.reason, memory.reason]);
+    expect(await page.locator('#suggestions dd').allTextContents()).toEqual(reasons);
+    await choose(page, { user: 'demo1', state: 'completed' });
+    expect(await page.locator('#suggestions li').count()).toBe(1);
+    expect(await copied(page, 'Copy')).toBe('--time=12:00:00 --mem=2560M');
+  });
+
+  test('--by opens on waste, which follows the filters', async () => {
+    const file = put(join(scratch(), 'by.html'), await htmlOf(MIXED, { by: 'account' }));
+    const page = await openPage(browser, pathToFileURL(file));
+    expect(await page.locator('#waste-cpu tbody th').allTextContents()).toEqual(['lab', 'other']);
+    await page.selectOption('#by', 'user');
+    await page.selectOption('#state', 'timeout');
+    const cells = await page.locator('#waste-cpu tbody tr > *').allTextContents();
+    expect(cells).toEqual(['demo1', '8.0', '8.0', '1.0', '7.0', '8.0', '0', '1']);
+  });
+
+  test('names stay text in the filters, the panel and the other tabs', async () => {
+    const page = await open(HOSTILE_NAMES.map((name) => finished({ name, user: name, state: 'timeout' })));
+    await page.press('#plot', 'ArrowRight');
+    await tab(page, 'Waste');
+    await tab(page, 'Suggestions');
+    for (const names of ['#user option + option', '#waste-cpu bdi', '#suggestions strong']) {
+      expect((await page.locator(names).allTextContents()).sort()).toEqual(HOSTILE_NAMES.toSorted());
+    }
+    expect(await page.locator('#picked summary').allTextContents()).toEqual(HOSTILE_NAMES.map((name) => `1 · ${name}`));
+    expect(await page.locator('a, b, img').count()).toBe(0);
+  });
+
+  const PILED = plottedJobs(122, (index) => (index < 120 ? { timeLimit: 3600, elapsed: 1800 + (index % 2) } : {}));
+
+  test('a tap lists all the jobs beneath a point, to be copied', async () => {
+    const page = await open(PILED, {}, { ...CLIPBOARD, hasTouch: true, viewport: { width: 360, height: 1200 } });
+    const box = await page.locator('.scatterlayer .point').first().boundingBox();
+    await page.touchscreen.tap(box.x + box.width / 2, box.y + box.height / 2);
+    await eventually(async () => expect(await page.textContent('#picked h2')).toBe('120 jobs at this point'));
+    expect(await page.isVisible('#details')).toBe(false);
+    await tab(page, 'Show more (20 left)');
+    expect(await page.locator('#picked li:nth-child(101):focus').count()).toBe(1);
+    expect((await copied(page, 'Copy ids')).split(',').sort()).toEqual(PILED.slice(0, 120).map(({ id }) => id));
+    expect((await copied(page, 'Copy as CSV')).match(/^\d+,train,ada,/gm)).toHaveLength(120);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  });
+
+  test('the keyboard goes from point to point', async () => {
+    const page = await open(PILED);
+    await hoverAt(page, page.locator('.scatterlayer .point').first(), '120 jobs lie here');
+    for (const [key, said] of [
+      ['ArrowRight', /^120 jobs/],
+      ['ArrowRight', /^1 job.*220/],
+      ['End', /^1 job.*221/],
+      ['Home', /^120 jobs/],
+      ['Escape', /^$/],
+    ]) {
+      await page.press('#plot', key);
+      expect(await page.textContent('#spoken')).toMatch(said);
+    }
+  });
+
+  test('the saved picture has the legend beside the plot', async () => {
+    const page = await open(MIXED);
+    await page.evaluate(() => {
+      const { fillText } = CanvasRenderingContext2D.prototype;
+      window.painted = [];
+      CanvasRenderingContext2D.prototype.fillText = function (...args) {
+        window.painted.push(args[0]);
+        fillText.apply(this, args);
+      };
+    });
+    const [download] = await Promise.all([page.waitForEvent('download'), tab(page, 'Save picture')]);
+    const width = readFileSync(await download.path()).readUInt32BE(16);
+    expect(width).toBeGreaterThan(2 * ((await page.locator('#plot').boundingBox()).width + 100));
+    expect(await page.evaluate(() => window.painted)).toEqual(expect.arrayContaining(['completed (3)', 'timeout (1)']));
+  });
+
+  test('durations read in their own units, from seconds to days', async () => {
+    const page = await open(plottedJobs(3, (index) => ({ waited: [1, 90, 200_000][index] })));
+    await choose(page, { x: 'wait_seconds' });
+    expect(await page.locator('.xtick').allTextContents()).toEqual(expect.arrayContaining(['1s', '1m', '1h', '1d']));
+    await follow(page, 'x=wait_seconds&x-log=0&zoom=0_12_1000_9000');
+    expect(await page.locator('.xtick').allTextContents()).toEqual(['0s', '2s', '4s', '6s', '8s', '10s', '12s']);
+  });
 
   test('2D draws a sample of many jobs, and 3D says why it is off', async () => {
     const page = await open(plottedJobs(20_002));

@@ -28,6 +28,17 @@ test('the table is marked as simulated, and ends with suggestions', async () => 
   expect(stderr).toBe('');
 });
 
+test('--by sums the hours of all the jobs, and refuses another group', async () => {
+  const range = ['report', '--demo', '--since=3d', '--until=yesterday', '--format=json'];
+  const [jobs, users] = await Promise.all(
+    [[], ['--by=user']].map(async (by) => JSON.parse((await runProgram([...range, ...by])).stdout)),
+  );
+  const hours = jobs.reduce((sum, job) => sum + (job.cpus * job.elapsed_seconds) / 3600, 0);
+  expect(hours).toBeGreaterThan(0);
+  expect(users.reduce((sum, user) => sum + user.allocated_cpu_hours, 0)).toBeCloseTo(hours, 2);
+  expect((await shell('report --since=1h --by=name')).stderr).toContain('user, account, partition');
+});
+
 test.each(['-', '/dev/tty'])('CSV to a terminal, through %s, carries no escape codes', async (output) => {
   const module = new URL('../../dist/report/output.js', import.meta.url);
   const code = `const { writeOutput } = await import('${module}');

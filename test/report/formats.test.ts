@@ -2,13 +2,13 @@ import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { FORMATS } from '../../src/report/formats.js';
 import { finished } from './finished.js';
 
-async function render(format, changes, width = Infinity) {
+async function render(format, changes, width = Infinity, more = {}) {
   const about = { since: 1, until: 2, scope: 'jobs of ada', isDemo: false, width, samplingInterval: 30 };
-  return text((await FORMATS[format]())(Readable.from(changes.map(finished)), about));
+  return text((await FORMATS[format]())(Readable.from(changes.map(finished)), { ...about, ...more }));
 }
 
 test('csv has plain numbers, ISO times and empty unknowns', async () => {
@@ -66,4 +66,48 @@ test('the summary counts array tasks, and only figures that are known', async ()
   const table = await render('table', [{}, never]);
   expect(table).toContain('41: 40 cancelled, 1 completed');
   expect(table).toMatch(/Time +25% .* 1 job\n +CPU +50% .* 1 job\n +Memory +25% .* 1 job\n/);
+});
+
+describe('by group', () => {
+  const JOBS = [
+    { user: 'ada' },
+    { user: 'ada', memoryPeak: undefined, cpuSeconds: undefined },
+    { user: '=bob', state: 'timeout', elapsed: 14_400, cpuSeconds: 21_600, gpus: 1 },
+    { user: '=bob', state: 'out_of_memory', outOfMemory: true, gpus: 2 },
+    { user: 'cy', account: 'other', cpuSeconds: undefined, memory: undefined, gpus: undefined },
+    { user: 'dee', state: 'cancelled', startTime: undefined, elapsed: undefined },
+  ];
+  const by = (format, about, width = Infinity) => render(format, JOBS, width, { by: 'user', ...about });
+
+  test('json has the worst first, counts no hour twice, and leaves unknown as null', async () => {
+    const [bob, ada, cy, ...rest] = JSON.parse(await by('json'));
+    expect(bob).toMatchObject({
+      ...{ user: '=bob', runs: 2, allocated_cpu_hours: 10, used_cpu_hours: 7, unused_cpu_hours: 3 },
+      ...{ timeout_cpu_hours: 8, out_of_memory_cpu_hours: 2, wasted_cpu_hours: 10 },
+      ...{ allocated_gpu_hours: 6, used_gpu_hours: null, timeout_gpu_hours: 4, out_of_memory_gpu_hours: 2 },
+      ...{ allocated_memory_gib_hours: 40, used_memory_gib_hours: 16, timeout_memory_gib_hours: 32 },
+    });
+    expect(ada).toMatchObject({ allocated_cpu_hours: 4, used_cpu_hours: 1, wasted_cpu_hours: 1, timeout_cpu_hours: 0 });
+    expect(cy).toMatchObject({ used_cpu_hours: null, wasted_cpu_hours: null, allocated_gpu_hours: null });
+    expect(rest).toEqual([]);
+  });
+
+  test('the time-out of a resumable job loses nothing', async () => {
+    const [bob] = JSON.parse(await by('json', { isResumable: () => true }));
+    expect(bob).toMatchObject({ timeout_cpu_hours: 0, wasted_cpu_hours: 4 });
+  });
+
+  test('csv names the group, keeps it from being run, and leaves unknown empty', async () => {
+    expect(await by('csv')).toMatch(/^user,runs,allocated_cpu_hours,.*\r\n'=bob,2,10,7,3,8,2,10,6,,,4,2,6,40,/);
+    expect(await by('csv', { by: 'account' })).toMatch(/^account,.*\r\nlab,4,.*\r\nother,1,2,,,0,0,,+\r\n$/);
+  });
+
+  test('the table ranks each resource, without those who held none', async () => {
+    const table = await by('table');
+    expect(table).toMatch(
+      /CPU hours\nUSER.*\n=bob +2 +10.0 +7.0 +3.0 +8.0 +2.0 +10.0\nada .*\ncy +1 +2.0 +- +- +0 +0 +-\n/,
+    );
+    expect(table).toMatch(/GPU hours\nUSER.*\n=bob .*\ncy .*\n\n/);
+    expect((await by('table', {}, 40)).split('\n').filter((line) => line.length > 40)).toEqual([]);
+  });
 });

@@ -13,6 +13,30 @@ test('a name recurs when one user has started it twice', () => {
   ]);
 });
 
+describe('a single killed run', () => {
+  const timedOut = runs({ state: 'timeout', elapsed: 14_400 });
+  const outOfMemory = runs({ state: 'out_of_memory', outOfMemory: true });
+
+  test.each([
+    [undefined, '--time=06:00:00', 'a guess'],
+    [{ needs: 36_000 }, '--time=12:00:00', 'needed about 10h'],
+    [{ needs: 7200 }, '--time=06:00:00', 'a guess'],
+    [{ wasStalled: true }, undefined, 'it had stalled'],
+  ])('that timed out, last known as %j, gets %s', (known, flag, reason) => {
+    const [{ time }] = suggest(timedOut, 30, () => known);
+    expect(time).toEqual({ flag, reason: expect.stringContaining(reason) });
+  });
+
+  test.each([
+    [undefined, '--mem=12G', 'a guess'],
+    [{ needsBytes: 20 * GIB }, '--mem=20G', 'its memory grew'],
+    [{ needsBytes: 6 * GIB }, '--mem=12G', 'a guess'],
+  ])('that ran out of memory, last known as %j, gets %s', (known, flag, reason) => {
+    const [{ memory }] = suggest(outOfMemory, 30, () => known);
+    expect(memory).toEqual({ flag, reason: expect.stringContaining(reason) });
+  });
+});
+
 describe('time', () => {
   test('is above any limit that killed a run', () => {
     fc.assert(

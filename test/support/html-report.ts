@@ -1,6 +1,12 @@
 import { htmlReport } from '../../src/report/html.js';
 
-export const ABOUT = { since: 1_796_083_200, until: 1_796_688_000, scope: 'account physics', isDemo: false };
+export const ABOUT = {
+  since: 1_796_083_200,
+  until: 1_796_688_000,
+  scope: 'account physics',
+  isDemo: false,
+  samplingInterval: 30,
+};
 
 export const HOSTILE_NAMES = [
   '</script><script>alert(1)</script>',

@@ -1,85 +1,117 @@
 import { element, find } from '../dom.js';
-import { checkbox, picker } from './controls.js';
+import type { Address } from './address.js';
 import { Details } from './details.js';
 import { countPoints, type Scene } from './figure.js';
-import { figure2d, sampleStep } from './figure-2d.js';
-import { figure3d } from './figure-3d.js';
+import { figure2d, sampleStep, valueAtEnd } from './figure-2d.js';
+import { FIRST_CAMERA, figure3d } from './figure-3d.js';
+import { describeFilters } from './filters.js';
 import { FIRST_COLOUR, type Group, groupsOf } from './groups.js';
 import { legendEntry } from './legend.js';
+import { Panel } from './panel.js';
+import { savePicture } from './picture.js';
 import { detectWebGl, Plot } from './plot.js';
+import { plotControls } from './plot-controls.js';
+import { Points } from './points.js';
 import { axisOf, scaleOf } from './scale.js';
 import { selectRows } from './selection.js';
 import type { Column, Table } from './table.js';
 import { countJobs } from './units.js';
 
-/** Sets up the controls, and keeps the plot, legend and status line in step with them. */
-export function explore(table: Table): void {
+/** Sets up the plot's tab. The result draws the plot, legend and status line for some rows. */
+export function explore(table: Table, address: Address): (rows: readonly number[]) => void {
   const hasWebGl = detectWebGl();
-  const numbers = table.columns.filter((column) => column.kind !== 'text');
-  const colours = table.columns.filter(({ key }) => key !== 'job_id');
-  const pickers = {
-    x: picker('X', numbers, { key: 'time_limit_seconds', isLog: true }),
-    y: picker('Y', numbers, { key: 'elapsed_seconds', isLog: true }),
-    z: picker('Z', numbers, { key: 'memory_per_node_bytes', isLog: true }),
-    colour: picker('Colour', colours, { key: 'state', isLog: false }),
-  };
-  const depth = checkbox('3d', hasWebGl ? '3D' : '3D needs WebGL, which is off or missing in this browser');
-  depth.input.disabled = !hasWebGl;
   const [controls, legend, status, canvas] = [find('#controls'), find('#legend'), find('#status'), find('#plot')];
-  controls.append(pickers.x.node, pickers.y.node, pickers.colour.node, element('div', {}, depth.node), pickers.z.node);
+  const readChoices = plotControls(controls, table, address, hasWebGl);
+  const reset = element(
+    'button',
+    { onclick: () => address.change({ zoom: undefined, camera: undefined }) },
+    'Reset zoom',
+  );
+  const save = element('button', {}, 'Save picture');
+  controls.append(element('div', {}, reset, save));
 
   let chosen: readonly Column[] = [];
-  const hiddenColours = new Set<string>();
+  let points: Points | undefined;
   const details = new Details(table, canvas);
-  const plot = new Plot(canvas, (row) => (row === undefined ? details.hide() : details.show(row, chosen)));
+  const area = (): DOMRect | undefined => plot.area;
+  const panel = new Panel(table, address, area);
+  const plot: Plot = new Plot(canvas, {
+    hover: (row) => (row === undefined ? details.hide() : details.show(row, points?.pileAt(row).length ?? 1, chosen)),
+    pick: (row) => panel.pick(row),
+    zoom(ends) {
+      const values = points?.axes.flatMap((axis, at) =>
+        ends.slice(2 * at, 2 * at + 2).map((end) => valueAtEnd(axis, end)),
+      );
+      address.change({ zoom: values?.map((value) => Number(value.toPrecision(11))).join('_') || undefined });
+    },
+    turn: (camera) => address.record({ camera: camera.map((value) => value.toFixed(3)).join('_') }),
+    resize: () => panel.placeRing(),
+  });
 
-  function toggle({ colour }: Group): void {
-    if (!hiddenColours.delete(colour)) hiddenColours.add(colour);
-    redraw();
+  function toggle({ key, colour }: Group): void {
+    const hidden = new Set(address.all('hide'));
+    if (!hidden.delete(key)) hidden.add(key);
+    address.change({ hide: [...hidden] });
     // The redraw replaced the button.
     find(`#legend [value="${colour}"]`).focus();
   }
 
-  async function draw(): Promise<void> {
-    const [x, y, { column, isLog }] = [pickers.x.read(), pickers.y.read(), pickers.colour.read()];
-    const z = depth.input.checked ? pickers.z.read() : undefined;
-    const axes = z ? [x, y, z] : [x, y];
-    const { rows, note } = selectRows(table.size, [...axes, { column, isLog }]);
-    chosen = [...axes.map((axis) => axis.column), column];
-    pickers.z.node.hidden = !z;
+  function fail(what: string, error: unknown): void {
+    status.textContent = `${what}: ${error}`;
+    reportError(error);
+  }
+
+  function offerPicture(groups: readonly Group[]): void {
+    const about = [find('#demo').hidden ? '' : 'Simulated', find('#summary').textContent, describeFilters(address)];
+    const caption = [about.filter(Boolean).join(' · '), status.textContent ?? ''];
+    save.onclick = () =>
+      savePicture(plot, groups, caption).catch((error: unknown) => fail('The picture could not be saved', error));
+  }
+
+  async function draw(filtered: readonly number[]): Promise<void> {
+    const { x, y, z, colour } = readChoices();
+    const { column, isLog } = colour;
+    const choices = [x, y, ...(z ? [z] : []), colour];
+    const { rows, note } = selectRows(filtered, choices);
+    chosen = choices.map((choice) => choice.column);
     details.hide();
 
-    const isShown = ({ colour }: Group): boolean => !hiddenColours.has(colour);
-    const named = column.kind === 'text' ? groupsOf(column, rows) : undefined;
+    const hidden = address.all('hide');
+    const isShown = ({ key }: Group): boolean => !hidden.includes(key);
+    const named = column.kind === 'text' ? groupsOf(column, filtered, rows) : undefined;
     legend.replaceChildren(...(named ?? []).map((group) => legendEntry(group, isShown(group), () => toggle(group))));
-    const groups = named?.filter(isShown) ?? [{ label: '', colour: FIRST_COLOUR, rows }];
-    if (groups.every((group) => group.rows.length === 0)) {
-      status.textContent = `Nothing to plot. ${note}`.trim();
-      return plot.clear();
+    const groups = named?.filter(isShown) ?? [{ key: '', label: '', colour: FIRST_COLOUR, rows }];
+    const shown = groups.flatMap((group) => group.rows);
+    const hiding = shown.length < rows.length && `${countJobs(rows.length - shown.length)} hidden through the legend.`;
+    save.disabled = shown.length === 0;
+    if (shown.length === 0) {
+      status.textContent = ['Nothing to plot.', hiding, note].filter(Boolean).join(' ');
+      points = undefined;
+      plot.clear();
+      return panel.follow(points, chosen);
     }
 
     const [across, up] = [scaleOf(x, rows), scaleOf(y, rows)];
+    const zoom = z ? undefined : address.numbers('zoom', 4);
     const shade = column.kind === 'text' ? undefined : scaleOf({ column, isLog }, rows);
-    const scene: Scene = { x: axisOf(across, up), y: axisOf(up, across), groups, shade };
+    const scene: Scene = { x: axisOf(across, up, zoom), y: axisOf(up, across, zoom?.slice(2)), groups, shade };
+    const depth = z && axisOf(scaleOf(z, rows));
     const step = sampleStep(scene, hasWebGl);
     const sampling = step > 1 && `Without WebGL, 1 job in ${step} is drawn; the histograms count them all.`;
-    status.textContent = [`${countJobs(countPoints(scene))} plotted.`, note, sampling].filter(Boolean).join(' ');
-    const figure = z ? figure3d(scene, axisOf(scaleOf(z, rows))) : figure2d(scene, hasWebGl);
-    await plot.draw(figure, axes.map((axis) => `${axis.column.key} ${axis.isLog}`).join());
+    status.textContent = [`${countJobs(countPoints(scene))} plotted.`, hiding, note, sampling]
+      .filter(Boolean)
+      .join(' ');
+    offerPicture(named ? groups : []);
+    points = new Points([scene.x, scene.y, ...(depth ? [depth] : [])], shown, area);
+    const camera = address.numbers('camera', FIRST_CAMERA.length);
+    await plot.draw(depth ? figure3d(scene, depth, camera) : figure2d(scene, hasWebGl));
+    panel.follow(points, chosen);
   }
 
-  function redraw(): void {
+  return (rows) => {
     canvas.setAttribute('aria-busy', 'true');
-    draw()
-      .catch((error: unknown) => {
-        status.textContent = `The plot could not be drawn: ${error}`;
-        reportError(error);
-      })
+    draw(rows)
+      .catch((error: unknown) => fail('The plot could not be drawn', error))
       .finally(() => canvas.setAttribute('aria-busy', 'false'));
-  }
-
-  pickers.colour.node.addEventListener('change', () => hiddenColours.clear());
-  controls.addEventListener('change', redraw);
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);
-  redraw();
+  };
 }

@@ -10,7 +10,6 @@ const WEBGL_FROM = 3000;
 const SVG_LIMIT = 20_000;
 const SMALL_MARKERS_FROM = 10_000;
 const GUIDE_POINTS = 200;
-const PADDING = 0.03;
 
 /** One job in this many is drawn. */
 export function sampleStep(scene: Scene, hasWebGl: boolean): number {
@@ -59,7 +58,7 @@ function guide({ x, y }: Scene): Data[] {
   if (x.column.kind !== y.column.kind || x.column.kind === 'count' || low > high) return [];
   const shared = { ...x, low, high, isLog: x.isLog || y.isLog };
   const inner = Array.from({ length: GUIDE_POINTS + 1 }, (_, index) => valueAlong(shared, index / GUIDE_POINTS));
-  const ends = [x, y].map((axis) => [valueAlong(axis, -PADDING), valueAlong(axis, 1 + PADDING)] as const);
+  const ends = [x, y].map(({ visible }) => [Math.min(visible.low, low), Math.max(visible.high, high)] as const);
   const values = [Math.max(...ends.map(([from]) => from)), ...inner, Math.min(...ends.map(([, to]) => to))].map(
     (value) => value / x.unit.size,
   );
@@ -70,10 +69,16 @@ function guide({ x, y }: Scene): Data[] {
 /** Fixed, so that hiding a group does not move the others. */
 function rangeOf(axis: Axis): [number, number] {
   const at = (share: number): number => {
-    const value = valueAlong(axis, share) / axis.unit.size;
+    const value = valueAlong(axis.visible, share) / axis.unit.size;
     return axis.isLog ? Math.log10(value) : value;
   };
-  return [at(-PADDING), at(1 + PADDING)];
+  return [at(0), at(1)];
+}
+
+/** The reverse of `rangeOf`, for one end. Plotly gives a time as local text, without its hour at midnight. */
+export function valueAtEnd({ isLog, unit }: Axis, end: number | string): number {
+  if (typeof end === 'string') return Date.parse(end.includes(' ') ? end.replace(' ', 'T') : `${end}T00:00`) / 1000;
+  return (isLog ? 10 ** end : end) * unit.size;
 }
 
 export function figure2d(scene: Scene, hasWebGl: boolean): Figure {

@@ -3,6 +3,8 @@ import { axisLayout, baseLayout, countPoints, type Figure, markerColour, type Sc
 import { type Axis, coordinates } from './scale.js';
 
 const CROWDED = 10_000;
+/** x, y and z of the eye, of the centre, and of what is up. */
+export const FIRST_CAMERA = [-1.9, 1.05, 0.7, 0, 0, -0.2, 0, 0, 1];
 
 /** In 3D, Plotly labels the ticks between powers of ten with a bare digit, so that 20 reads as 2. */
 function logTicks({ low, high, unit }: Axis): { tickvals: number[]; ticktext: string[] } {
@@ -16,10 +18,11 @@ function logTicks({ low, high, unit }: Axis): { tickvals: number[]; ticktext: st
 }
 
 function sceneAxis(axis: Axis): ReturnType<typeof axisLayout> & { showspikes: boolean } {
-  return { ...axisLayout(axis), ...(axis.isLog && logTicks(axis)), showspikes: false };
+  return { ...(axis.isLog && logTicks(axis)), ...axisLayout(axis), showspikes: false };
 }
 
-export function figure3d(scene: Scene, z: Axis): Figure {
+export function figure3d(scene: Scene, z: Axis, camera: readonly number[] = FIRST_CAMERA): Figure {
+  const [eye, center, up] = [0, 3, 6].map((at) => ({ x: camera[at], y: camera[at + 1], z: camera[at + 2] }));
   const size = countPoints(scene) < CROWDED ? 3 : 2;
   const data = scene.groups.map(
     (group): Data => ({
@@ -44,7 +47,7 @@ export function figure3d(scene: Scene, z: Axis): Figure {
         zaxis: sceneAxis(z),
         aspectmode: 'manual',
         aspectratio: { x: 1.3, y: 1.3, z: 0.9 },
-        camera: { eye: { x: -1.9, y: 1.05, z: 0.7 }, center: { x: 0, y: 0, z: -0.2 } },
+        camera: { eye, center, up },
       },
     },
   };

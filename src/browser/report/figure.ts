@@ -1,6 +1,7 @@
 // What the 2D and 3D plots share. No job's text goes to Plotly, which would read it as markup.
 
 import type { Data, Layout } from 'plotly.js-dist-min';
+import { durationTicks } from './duration-ticks.js';
 import type { Group } from './groups.js';
 import { type Axis, type Scale, shareAlong, valueAlong } from './scale.js';
 import { numberAt } from './table.js';
@@ -65,17 +66,24 @@ interface AxisLayout {
   zeroline: boolean;
   exponentformat: 'none';
   dtick?: string | number;
+  tickvals?: number[];
+  ticktext?: string[];
 }
 
-export function axisLayout({ column, unit, isLog, low, high }: Axis): AxisLayout {
+export function axisLayout({ column, unit, isLog, low, high, visible }: Axis): AxisLayout {
+  const ticks = column.kind === 'duration' ? durationTicks(visible) : undefined;
   const linear = column.kind === 'timestamp' ? 'date' : 'linear';
   return {
-    title: { text: unit.name ? `${column.title} (${unit.name})` : column.title },
+    title: { text: unit.name && !ticks ? `${column.title} (${unit.name})` : column.title },
     type: isLog ? 'log' : linear,
     gridcolor: themeColour('grid'),
     zeroline: false,
     exponentformat: 'none',
     ...(column.kind === 'count' && !isLog && high - low < 6 && { dtick: 1 }),
+    ...(ticks && {
+      tickvals: ticks.map(({ seconds }) => seconds / unit.size),
+      ticktext: ticks.map(({ text }) => text),
+    }),
   };
 }
 

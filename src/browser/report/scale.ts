@@ -14,7 +14,11 @@ export interface Scale extends Choice {
 
 export interface Axis extends Scale {
   readonly unit: Unit;
+  /** The part that is on the screen. */
+  readonly visible: Scale;
 }
+
+const PADDING = 0.03;
 
 export function scaleOf(choice: Choice, rows: readonly number[]): Scale {
   let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
@@ -29,10 +33,13 @@ export function scaleOf(choice: Choice, rows: readonly number[]): Scale {
   return { ...choice, low: Math.max(low - margin, 0), high: high + margin };
 }
 
-/** Scales of one kind share a unit, so that they can be compared by eye. */
-export function axisOf(scale: Scale, other: Scale = scale): Axis {
+/** Scales of one kind share a unit, so that they can be compared by eye. A `zoom` that makes no range is ignored. */
+export function axisOf(scale: Scale, other: Scale = scale, [low = 0, high = 0]: readonly number[] = []): Axis {
   const { kind } = scale.column;
-  return { ...scale, unit: unitFor(kind, Math.max(scale.high, other.column.kind === kind ? other.high : 0)) };
+  const isZoomed = low < high && (low > 0 || !scale.isLog);
+  const ends = isZoomed ? { low, high } : { low: valueAlong(scale, -PADDING), high: valueAlong(scale, 1 + PADDING) };
+  const unit = unitFor(kind, Math.max(scale.high, other.column.kind === kind ? other.high : 0));
+  return { ...scale, unit, visible: { ...scale, ...ends } };
 }
 
 /** 0 at the low end, and 1 at the high end. */

@@ -9,8 +9,8 @@ export interface Selection {
 }
 
 /** The jobs that have a place on every chosen scale. A job that has none counts under its first reason only. */
-export function selectRows(size: number, choices: readonly Choice<Column>[]): Selection {
-  let rows = Array.from({ length: size }, (_, row) => row);
+export function selectRows(candidates: readonly number[], choices: readonly Choice<Column>[]): Selection {
+  let rows = candidates;
   const reasons: string[] = [];
   function keep(test: (row: number) => boolean, reason: string): void {
     const before = rows.length;
@@ -22,5 +22,8 @@ export function selectRows(size: number, choices: readonly Choice<Column>[]): Se
     keep((row) => !Number.isNaN(numberAt(column, row)), `without “${column.title}”`);
     if (isLog) keep((row) => numberAt(column, row) > 0, `with “${column.title}” at 0, which a log scale cannot show`);
   }
-  return { rows, note: reasons.length > 0 ? `${countJobs(size - rows.length)} left out: ${reasons.join('; ')}.` : '' };
+  return {
+    rows,
+    note: reasons.length > 0 ? `${countJobs(candidates.length - rows.length)} left out: ${reasons.join('; ')}.` : '',
+  };
 }

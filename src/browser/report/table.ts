@@ -1,5 +1,5 @@
 import type { NumberKind } from '../../report/fields.js';
-import type { PageAbout, PageRow } from '../../report/html-data.js';
+import { EXTRAS, type PageAbout, type PageRow } from '../../report/html-data.js';
 
 interface ColumnOf<Kind, Value> {
   readonly key: string;
@@ -16,6 +16,12 @@ export type Column = TextColumn | NumberColumn;
 export interface Table {
   readonly size: number;
   readonly columns: readonly Column[];
+  /** The fields and the extras, by key. */
+  readonly byKey: ReadonlyMap<string, Column>;
+}
+
+export function textOf({ byKey }: Table, key: string, row: number): string {
+  return String(byKey.get(key)?.values[row] ?? '');
 }
 
 export function numberAt(column: NumberColumn, row: number): number {
@@ -34,13 +40,15 @@ export function readReport(): { about: PageAbout; table: Table } {
   const [about] = [...takeBlocks<PageAbout>('about')];
   if (!about) throw new Error('the page has no data');
   const columns = about.fields.map((field): Column => ({ ...field, values: [] }));
+  const extras = Object.keys(EXTRAS).map((key): Column => ({ key, title: key, kind: 'count', values: [] }));
+  const all = [...columns, ...extras];
   let size = 0;
   for (const rows of takeBlocks<PageRow[]>('jobs')) {
     size += rows.length;
-    for (const [index, column] of columns.entries()) {
+    for (const [index, column] of all.entries()) {
       if (column.kind === 'text') column.values.push(...rows.map((row) => String(row[index] ?? '')));
       else column.values.push(...rows.map((row) => Number(row[index] ?? Number.NaN)));
     }
   }
-  return { about, table: { size, columns } };
+  return { about, table: { size, columns, byKey: new Map(all.map((column) => [column.key, column])) } };
 }

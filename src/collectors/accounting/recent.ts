@@ -1,13 +1,12 @@
 import type { FinishedView } from '../../model/accounting.js';
 import { type FinishedJob, recordKeyOf } from '../../model/finished-job.js';
-import { isResumable } from '../../model/progress.js';
+import { isResumable, isResumableOnRecord } from '../../model/progress.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import { fairShare } from '../../util/fair-share.js';
 import { forEachPaced } from '../../util/pace.js';
 
 /** Bounds what is kept about jobs that have no series. */
 const MAX_REMEMBERED = 200_000;
-const SISYPHUS_TRAINING = /(?:^|\.)Returnn\w*Training\w*\.\w+\.run$/;
 
 /** Slurm's kills come first, because the alerts depend on them. */
 function urgency({ state, outOfMemory }: FinishedJob): number {
@@ -44,9 +43,7 @@ export class RecentJobs {
 
   isResumable(job: FinishedJob): boolean {
     // Not by `recordKey`, which after a resize holds another time than squeue's.
-    return (
-      this.resumable.has(recordKeyOf(job.rawId, job.submitTime)) || isResumable(job) || SISYPHUS_TRAINING.test(job.name)
-    );
+    return this.resumable.has(recordKeyOf(job.rawId, job.submitTime)) || isResumableOnRecord(job);
   }
 
   get omitted(): number {

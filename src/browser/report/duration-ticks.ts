@@ -1,0 +1,39 @@
+import { formatDuration } from '../../util/format.js';
+import { type Scale, shareAlong } from './scale.js';
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const ROUND = [
+  ...[1, 2, 5, 10, 30],
+  ...[1, 2, 5, 10, 30].map((count) => count * MINUTE),
+  ...[1, 2, 4, 8, 12].map((count) => count * HOUR),
+  ...[1, 2, 7, 14, 30, 100, 365].map((count) => count * DAY),
+];
+const MOST_TICKS = 7;
+
+function evenTicks({ low, high }: Scale): number[] {
+  const span = high - Math.max(low, 0);
+  const step = ROUND.find((each) => span / each < MOST_TICKS) ?? Math.ceil(span / MOST_TICKS / DAY) * DAY;
+  const first = Math.max(Math.ceil(low / step), 0);
+  return Array.from({ length: MOST_TICKS }, (_, index) => (first + index) * step).filter((tick) => tick <= high);
+}
+
+function logTicks(scale: Scale): number[] {
+  const inside = ROUND.filter((tick) => tick >= scale.low && tick <= scale.high);
+  const wholeUnitsFirst = [...inside.filter((tick) => [1, MINUTE, HOUR, DAY].includes(tick)), ...inside];
+  const ticks: number[] = [];
+  for (const tick of wholeUnitsFirst) {
+    const isClear = (other: number): boolean => Math.abs(shareAlong(scale, tick) - shareAlong(scale, other)) > 0.1;
+    if (ticks.every(isClear)) ticks.push(tick);
+  }
+  return ticks.length >= 3 ? ticks.sort((a, b) => a - b) : evenTicks(scale);
+}
+
+/** Round durations, each in its own unit, as one axis can reach from seconds to days. */
+export function durationTicks(scale: Scale): { seconds: number; text: string }[] {
+  const ticks = scale.isLog ? logTicks(scale) : evenTicks(scale);
+  return ticks.map((seconds) => {
+    // formatDuration keeps two units, which after a deep zoom would give neighbours one text.
+    const rest = seconds % (seconds >= DAY ? HOUR : seconds >= HOUR ? MINUTE : 1);
+    return { seconds, text: formatDuration(seconds) + (rest > 0 ? ` ${formatDuration(rest)}` : '') };
+  });
+}

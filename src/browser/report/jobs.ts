@@ -1,0 +1,53 @@
+import { type EndState, recordKeyOf } from '../../model/finished-job.js';
+import type { PageJob } from '../../report/html-data.js';
+import { type Table, textOf } from './table.js';
+
+/** A row as the job that it was, for the rules that the page shares with the other formats. It is made anew each time. */
+export function jobAt(table: Table, row: number): PageJob {
+  const text = (key: string): string => textOf(table, key, row);
+  const number = (key: string): number | undefined => {
+    const value = table.byKey.get(key)?.values[row];
+    return typeof value === 'number' && !Number.isNaN(value) ? value : undefined;
+  };
+  const submitTime = number('submit') ?? 0;
+  return {
+    isResumable: number('isResumable') === 1,
+    lastKnown: { needs: number('needs'), needsBytes: number('needsBytes'), wasStalled: number('wasStalled') === 1 },
+    job: {
+      id: text('job_id'),
+      name: text('name'),
+      user: text('user'),
+      account: text('account'),
+      partition: text('partition'),
+      state: text('state') as EndState,
+      exitCode: text('exit_code'),
+      priority: number('priority'),
+      tasks: number('array_tasks') ?? 1,
+      submitTime,
+      eligibleTime: number('eligible'),
+      startTime: number('start'),
+      endTime: number('end') ?? 0,
+      held: number('held_seconds'),
+      waited: number('wait_seconds'),
+      elapsed: number('elapsed_seconds'),
+      timeLimit: number('time_limit_seconds'),
+      cpus: number('cpus'),
+      meanCpus: number('meanCpus'),
+      nodes: number('nodes'),
+      gpus: number('gpus'),
+      cpuSeconds: number('cpuSeconds'),
+      memory: number('memory_requested_bytes'),
+      memoryPeak: number('memory_peak_bytes'),
+      memoryNodeBound: number('memoryNodeBound'),
+      memoryTaskPeak: number('memoryTaskPeak'),
+      unsampledSeconds: number('unsampledSeconds') ?? 0,
+      outOfMemory: number('out_of_memory') === 1,
+      // The page holds none of these. The row stands in for the raw id.
+      rawId: row,
+      recordKey: recordKeyOf(row, submitTime),
+      arrayJobId: '',
+      comment: '',
+      hasOpenSteps: false,
+    },
+  };
+}
