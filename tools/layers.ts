@@ -35,7 +35,7 @@ function faultOf(file: string, imported: string): string | undefined {
 }
 
 const root = process.argv[2] ?? 'src';
-for (const file of readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'))) {
+for (const file of readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => /\.tsx?$/.test(name))) {
   for (const [, specifier = ''] of readFileSync(join(root, file), 'utf8').matchAll(IMPORT)) {
     const fault = faultOf(file, normalize(join(dirname(file), specifier)));
     if (fault === undefined) continue;

@@ -25,15 +25,15 @@ export function isWaiting(job: JobRecord): boolean {
   return job.elapsed_seconds === null && job.start_timestamp_seconds === null;
 }
 
-export function hasRisk({ verdict }: JobRecord, kind: RiskKind, severity?: Severity): boolean {
+export function hasRisk({ verdict }: JobRecord | EndedRecord, kind: RiskKind, severity?: Severity): boolean {
   return verdict.some((each) => each.risk === kind && each.severity === (severity ?? each.severity));
 }
 
-function warningCount({ verdict }: JobRecord): number {
+function warningCount({ verdict }: JobRecord | EndedRecord): number {
   return verdict.filter(({ severity }) => severity === 'warning').length;
 }
 
-export function isAtRisk(job: JobRecord): boolean {
+export function isAtRisk(job: JobRecord | EndedRecord): boolean {
   return warningCount(job) > 0;
 }
 
@@ -67,10 +67,29 @@ export function memoryText({ memory_used_bytes: used, memory_requested_bytes: re
   return `${usedText?.replace(requestedText.slice(requestedText.indexOf(' ')), '') ?? '-'}/${requestedText}`;
 }
 
+/** Well before a job counts as stalled, its ETA stops being worth a promise. */
+const [OVERDUE_GAPS, LEAST_OVERDUE_SECONDS, OVERDUE_SECONDS_WITHOUT_PACE] = [2, 60, 900];
+
+/** `no progress for 2h 48m`, for a job whose next advance is overdue. */
+export function stillText(job: JobRecord): string {
+  const { progress_stalled_seconds: still, progress_interval_seconds: gap } = job;
+  if (still === null || job.state !== 'running' || job.progress_ratio === 1) return '';
+  const patience = gap === null ? OVERDUE_SECONDS_WITHOUT_PACE : Math.max(OVERDUE_GAPS * gap, LEAST_OVERDUE_SECONDS);
+  return still > patience || hasRisk(job, 'stalled') ? `no progress for ${formatDuration(still)}` : '';
+}
+
+/** `3h to spare`. Only the pace of a whole job that still advances can promise that. */
+export function spareText(job: JobRecord): string {
+  const { projected_overrun_seconds: overrun } = job;
+  const isSure = job.forecast_basis === 'progress' && job.progress_covers === 'job' && !stillText(job);
+  return isSure && overrun !== null && overrun <= 0 ? `${formatDuration(-overrun)} to spare` : '';
+}
+
 /** What a reader should know of the job, the most urgent first. */
 export function notesOf(job: JobRecord): string[] {
   return [
     ...job.verdict.map(({ message }) => message),
+    (!hasRisk(job, 'stalled') && stillText(job)) || null,
     job.pending_tasks !== null && plural(job.pending_tasks, 'task'),
     !hasRisk(job, 'never_runnable') && (job.pending_message ?? job.reason),
     job.progress_problem,

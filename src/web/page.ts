@@ -7,7 +7,7 @@ const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16' stroke-linecap='round' stroke-width='3'%3E" +
   "%3Cpath d='M2 3h12M2 13h5' stroke='%233b82f6'/%3E%3Cpath d='M2 8h9' stroke='%23ef4444'/%3E%3C/svg%3E";
 
-/** The page at `/`, in one piece. Its links are relative, so that it also works under a reverse proxy's prefix. */
+/** The page at `/` and at `/jobs/ID`, in one piece. Its script tells them apart. */
 export async function renderPage(telemetryPath: string): Promise<Body> {
   const read = (name: string): Promise<string> => readFile(builtFile(`browser/${name}`), 'utf8');
   const [script, style] = [await read('page.js'), await read('page.css')];
@@ -22,23 +22,8 @@ export async function renderPage(telemetryPath: string): Promise<Body> {
 <style>${style}</style>
 </head>
 <body>
-<header>
-<div><h1>Slurm jobs <mark id="demo" hidden>Demo: simulated jobs</mark></h1><p id="scope"></p></div>
-<nav aria-label="Exporter"><ul id="health" aria-label="Collectors"></ul><a href=".${telemetryPath}">Metrics</a></nav>
-</header>
-<noscript><p>The job table needs JavaScript.</p></noscript>
-<div id="notices" role="alert"></div>
-<main>
-<div id="tools">
-<div id="groups" role="group" aria-label="Show"></div>
-<input id="filter" type="search" aria-label="Filter" placeholder="Filter jobs" autocomplete="off">
-<select id="order" aria-label="Order"></select>
-</div>
-<table><thead><tr></tr></thead><tbody></tbody></table>
-<p id="empty" hidden></p>
-<button id="more" type="button" hidden></button>
-</main>
-<footer>${PROGRAM} <span id="version"></span></footer>
+<noscript><p>This page needs JavaScript. The metrics are at ${telemetryPath}.</p></noscript>
+<div id="page" data-program="${PROGRAM}" data-metrics=".${telemetryPath}"></div>
 <script>${script}</script>
 </body>
 </html>

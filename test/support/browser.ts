@@ -29,8 +29,9 @@ export function launchBrowser({ webgl = true } = {}) {
 /**
  * Opens a file or a page of a loopback server, until the test ends. The test fails on a page error, a console error
  * (which includes what the page's policy refused), a dialog, or a request for anything else; that is never sent.
+ * `expectedErrors` matches the console errors that the test brings about.
  */
-export async function openPage(browser, url, options = {}) {
+export async function openPage(browser, url, { expectedErrors = null, ...options } = {}) {
   const home = new URL(url);
   const isOwn = (target) => (home.protocol === 'file:' ? target.href === home.href : target.origin === home.origin);
   const problems = [];
@@ -48,7 +49,10 @@ export async function openPage(browser, url, options = {}) {
   );
   const page = await context.newPage();
   page.on('pageerror', (error) => problems.push(`page error: ${error.stack ?? error}`));
-  page.on('console', (message) => message.type() === 'error' && problems.push(`console: ${message.text()}`));
+  page.on('console', (message) => {
+    if (message.type() === 'error' && !expectedErrors?.test(message.text()))
+      problems.push(`console: ${message.text()}`);
+  });
   page.on('dialog', (dialog) => {
     problems.push(`dialog: ${dialog.message()}`);
     return dialog.dismiss();

@@ -1,0 +1,71 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Heading } from '../../listing/listing.js';
+import { find } from '../dom.js';
+import { addressOf } from './address.js';
+import { Health } from './health.js';
+import type { Trouble } from './polling.js';
+import { joined, momentText } from './words.js';
+
+const { program, metrics = '' } = find('#page').dataset;
+
+const TROUBLES: Readonly<Record<Trouble, string>> = {
+  unreachable: 'The exporter does not answer.',
+  'no-list': 'The exporter has no job list from Slurm yet.',
+  'not-found': 'The exporter does not know this job now.',
+};
+
+interface Props {
+  readonly title: ComponentChildren;
+  readonly heading: Heading | undefined;
+  /** When Slurm gave what is shown. Undefined while nothing is. */
+  readonly asOf: number | null | undefined;
+  readonly trouble: Trouble | undefined;
+  readonly children: ComponentChildren;
+}
+
+function noticesOf({ hidden_jobs_note: hidden, omitted_jobs: omitted }: Heading): string[] {
+  return [
+    ...(hidden ? [`${hidden}.`] : []),
+    ...(omitted > 0 ? [`Not listed: ${omitted.toLocaleString()} past the exporter's --jobs.max-* caps.`] : []),
+  ];
+}
+
+/** Why what is shown is old, if it is. */
+function outageOf(heading: Heading | undefined, trouble: Trouble | undefined): string | undefined {
+  const failure = heading?.collectors.find(({ name, state }) => name === 'jobs' && state === 'failed');
+  if (failure && (trouble === undefined || trouble === 'no-list')) return `Slurm does not answer: ${failure.detail}.`;
+  return trouble && TROUBLES[trouble];
+}
+
+/** What the list and a job's page have in common. */
+export function Frame({ title, heading, asOf, trouble, children }: Props): VNode {
+  const moment = momentText(asOf ?? null, { second: '2-digit' });
+  const outage = moment && outageOf(heading, trouble);
+  return (
+    <>
+      <header>
+        <div>
+          <h1>
+            {title} {heading?.demo && <mark>Demo: simulated jobs</mark>}
+          </h1>
+          <p id="scope">{joined(heading?.cluster, heading?.scope, moment && `as of ${moment}`)}</p>
+        </div>
+        <a href={addressOf(metrics)}>Metrics</a>
+      </header>
+      {heading && trouble !== 'unreachable' && <Health collectors={heading.collectors} />}
+      {heading &&
+        noticesOf(heading).map((notice) => (
+          <p key={notice} class="notice">
+            {notice}
+          </p>
+        ))}
+      <main class={outage ? 'old' : ''}>{children}</main>
+      <div id="outage" role="alert">
+        {outage && <p class="notice">{`${outage} What is shown is from ${moment}.`}</p>}
+      </div>
+      <footer>
+        {program} {heading?.version}
+      </footer>
+    </>
+  );
+}

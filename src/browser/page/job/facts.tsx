@@ -1,0 +1,113 @@
+import type { VNode } from 'preact';
+import type { JobRecord } from '../../../listing/listing.js';
+import type { JobDetail } from '../../../listing/views.js';
+import {
+  etaText,
+  hasEnded,
+  passesLimit,
+  percentText,
+  rangeText,
+  spareText,
+  stillText,
+  timeText,
+} from '../../../listing/wording.js';
+import { formatBytes } from '../../../util/format.js';
+import { countText, fullestNodeText, joined, memoryUseText, momentText, timeUsedText } from '../words.js';
+
+/** One without a value is left out. */
+type Fact = readonly [term: string, value: string | null | false];
+
+export function Facts({ facts }: { readonly facts: readonly Fact[] }): VNode {
+  return (
+    <dl>
+      {facts
+        .filter(([, value]) => value)
+        .map(([term, value]) => (
+          <div key={term}>
+            <dt>{term}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+function basisText(job: JobRecord): string | null {
+  if (job.forecast_basis === null) return null;
+  if (job.forecast_basis !== 'progress') return job.forecast_evidence ?? job.forecast_basis;
+  return 'the pace of its own progress';
+}
+
+function remainingText(job: JobRecord): string {
+  if (job.estimated_remaining_seconds === null) {
+    return rangeText(job) || (job.progress_ratio === null ? '' : 'none yet: it must be seen to advance twice');
+  }
+  return joined(
+    etaText(job) + (stillText(job) && ' if it goes on'),
+    passesLimit(job) ? `${timeText(job.projected_overrun_seconds)} over the limit` : spareText(job),
+    job.progress_covers === 'unsure' && 'this may be only one phase of the job',
+    job.progress_is_ceiling && 'the run may converge or stop early',
+  );
+}
+
+export function progressFacts(job: JobDetail): Fact[] {
+  const time: Fact = ['Time', timeUsedText(job)];
+  if (hasEnded(job)) return [time, ['Got to', percentText(job.progress_ratio)]];
+  const { timeout_probability: chance, progress_interval_seconds: gap, advanced_timestamp_seconds: advanced } = job;
+  return [
+    time,
+    ['ETA', remainingText(job)],
+    ['Forecast rests on', basisText(job)],
+    ['Chance of a time-out', chance !== null && !stillText(job) && `${Math.round(100 * chance)}%`],
+    ['Progress from', joined(job.progress_source, job.progress_format)],
+    ['Last advanced', joined(momentText(advanced), stillText(job))],
+    ['Advances', gap !== null && `about every ${timeText(Math.max(gap, 1))}`],
+    ['Last output', job.output_idle_seconds !== null && `${timeText(job.output_idle_seconds)} ago`],
+  ];
+}
+
+export function usageFacts(job: JobDetail): Fact[] {
+  if (hasEnded(job)) return [['Memory', memoryUseText(job)]];
+  const { memory_peak_bytes: peak, memory_requested_bytes: request, memory_exhaustion_seconds: full } = job;
+  const isSampled = job.memory_used_bytes !== null;
+  return [
+    [
+      'Memory',
+      isSampled
+        ? joined(memoryUseText(job), fullestNodeText(job))
+        : request !== null && `asked for ${formatBytes(request)}`,
+    ],
+    ['Peak', peak !== null && formatBytes(peak)],
+    ['Full in', timeText(full)],
+    ['CPUs busy', percentText(job.cpu_utilization_ratio)],
+    ['GPUs busy', percentText(job.gpu_utilization_ratio)],
+    ['Sampled', momentText(job.usage_timestamp_seconds)],
+  ];
+}
+
+export function jobFacts(job: JobDetail): Fact[] {
+  const amount = (count: number | null, noun: string): string => (count ? countText(count, noun) : '');
+  const size: Fact = ['Size', joined(amount(job.nodes, 'node'), amount(job.cpus, 'CPU'), amount(job.gpus, 'GPU'))];
+  const owner: Fact[] = [
+    ['User', job.user],
+    ['Account', job.account],
+    ['Partition', job.partition],
+  ];
+  const started: Fact = ['Started', momentText(job.start_timestamp_seconds)];
+  if (hasEnded(job)) {
+    return [...owner, size, started, ['Ended', momentText(job.end_timestamp_seconds)], ['Exit code', job.exit_code]];
+  }
+  return [
+    ...owner,
+    ['QOS', job.qos],
+    size,
+    ['Nodes', job.nodelist],
+    ['Name in Slurm', job.alias !== null && job.name],
+    ['Project', joined(job.project, job.git_issue_id, job.script_id)],
+    ["Slurm's reason", job.reason],
+    ['Submitted', momentText(job.submit_timestamp_seconds)],
+    started,
+    ['Expected to start', momentText(job.expected_start_timestamp_seconds)],
+    ['Restarts', job.restarts ? String(job.restarts) : null],
+  ];
+}

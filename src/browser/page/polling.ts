@@ -1,0 +1,76 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { Heading } from '../../listing/listing.js';
+import { addressOf } from './address.js';
+
+/** Seconds. The daemon's own pace decides, within these bounds. */
+const [SHORTEST_PAUSE, LONGEST_PAUSE] = [2, 10];
+const TIMEOUT_MS = 30_000;
+/** So that a typed word costs one request. */
+const TYPING_MS = 120;
+
+/** `no-list` is a daemon that has had no answer from squeue, as just after a restart. */
+export type Trouble = 'unreachable' | 'not-found' | 'no-list';
+
+export interface Polled<Answer> {
+  /** The last good answer. It stays through any trouble, so that the reader keeps their place. */
+  readonly answer?: Answer;
+  /** The path that gave it. */
+  readonly path?: string;
+  /** That of the latest answer, good or not. */
+  readonly heading?: Heading;
+  readonly trouble?: Trouble;
+}
+
+async function ask<Answer>(
+  path: string,
+  headingOf: (answer: Answer) => Heading,
+  signal: AbortSignal,
+): Promise<Polled<Answer>> {
+  try {
+    const response = await fetch(addressOf(path), {
+      cache: 'no-store',
+      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+    });
+    if (response.status === 404) return { trouble: 'not-found' };
+    if (!response.ok) return { trouble: 'unreachable' };
+    const answer = (await response.json()) as Answer;
+    const heading = headingOf(answer);
+    if (heading.polled_timestamp_seconds === null) return { heading, trouble: 'no-list' };
+    return { answer, path, heading, trouble: undefined };
+  } catch {
+    return { trouble: 'unreachable' };
+  }
+}
+
+/** Asks the daemon again and again, while the tab can be seen. */
+export function usePolled<Answer>(path: string, headingOf: (answer: Answer) => Heading): Polled<Answer> {
+  const [polled, setPolled] = useState<Polled<Answer>>({});
+  useEffect(() => {
+    const stop = new AbortController();
+    let timer = setTimeout(refresh, polled.heading ? TYPING_MS : 0);
+    let isAsking = false;
+
+    async function refresh(): Promise<void> {
+      if (isAsking) return;
+      clearTimeout(timer);
+      isAsking = true;
+      const news = await ask(path, headingOf, stop.signal);
+      isAsking = false;
+      if (stop.signal.aborted) return;
+      setPolled((last) => ({ ...last, ...news }));
+      const pause = news.trouble ? 0 : (news.heading?.interval_seconds ?? 0);
+      timer = setTimeout(refreshIfSeen, 1000 * Math.min(Math.max(pause, SHORTEST_PAUSE), LONGEST_PAUSE));
+    }
+
+    function refreshIfSeen(): void {
+      if (!document.hidden) void refresh();
+    }
+
+    document.addEventListener('visibilitychange', refreshIfSeen, { signal: stop.signal });
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [path]);
+  return polled;
+}
