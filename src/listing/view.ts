@@ -4,8 +4,11 @@ import { groupBy } from '../util/collections.js';
 import type { EndedRecord, JobRecord } from './listing.js';
 import {
   type ArraySummary,
+  DEFAULT_ROWS,
   GROUPS,
   type Group,
+  MOST_OPEN,
+  MOST_ROWS,
   type ORDERS,
   type View,
   type ViewCounts,
@@ -15,7 +18,7 @@ import { atRiskFirst, hasEnded, isAtRisk, isUnknown, isWaiting, nameOf } from '.
 
 export type AnyRecord = JobRecord | EndedRecord;
 
-const [DEFAULT_ROWS, MOST_ROWS, MOST_TASKS, MOST_OPEN, MOST_WORDS] = [100, 1000, 100, 10, 10];
+const [MOST_TASKS, MOST_WORDS] = [100, 10];
 const SEARCHED = [
   'job_id',
   'name',

@@ -44,14 +44,13 @@ export function Frame({ title, heading, asOf, trouble, children }: Props): VNode
   return (
     <>
       <header>
-        <div>
-          <h1>
-            {title} {heading?.demo && <mark>Demo: simulated jobs</mark>}
-          </h1>
-          <p id="scope">{joined(heading?.cluster, heading?.scope, moment && `as of ${moment}`)}</p>
-        </div>
+        <h1>
+          {title} {heading?.demo && <mark>Demo: simulated jobs</mark>}
+        </h1>
         <a href={addressOf(metrics)}>Metrics</a>
       </header>
+      <p id="scope">{joined(heading?.cluster, heading?.scope, moment && `as of ${moment}`)}</p>
+
       {heading && trouble !== 'unreachable' && <Health collectors={heading.collectors} />}
       {heading &&
         noticesOf(heading).map((notice) => (

@@ -22,12 +22,6 @@ function forecastMark(job: JobDetail): Mark | undefined {
   return { kind: 'range', points: [[early, 1], [late, 1], ...foot], label: `Likely end, in ${rangeText(job)}` };
 }
 
-/** The history is thinned, so it may stop short of the latest value. */
-function seriesOf(history: readonly Point[], elapsed: number | null, latest: number | null): readonly Point[] {
-  if (elapsed === null || latest === null) return history;
-  return [...history.filter(([seconds]) => seconds < elapsed), [elapsed, latest]];
-}
-
 function furthest(marks: readonly Mark[], axis: 0 | 1): number {
   return Math.max(0, ...marks.flatMap(({ points }) => points.map((point) => point[axis])));
 }
@@ -35,7 +29,7 @@ function furthest(marks: readonly Mark[], axis: 0 | 1): number {
 export function ProgressChart({ job }: { readonly job: JobDetail }): VNode | null {
   const { elapsed_seconds: elapsed, time_limit_seconds: limit } = job;
   if (elapsed === null) return null;
-  const points = seriesOf(job.history.progress, elapsed, job.progress_ratio);
+  const points = job.history.progress;
   const [last, forecast] = [points.at(-1), forecastMark(job)];
   const marks: Mark[] = forecast ? [forecast] : [];
   if (last) marks.push({ kind: 'series', points, label: `Done: ${percentText(last[1])}` });
@@ -60,7 +54,7 @@ export function ProgressChart({ job }: { readonly job: JobDetail }): VNode | nul
 }
 
 export function MemoryChart({ job }: { readonly job: JobDetail }): VNode | null {
-  const points = seriesOf(job.history.memory, job.elapsed_seconds, hasEnded(job) ? null : job.memory_used_bytes);
+  const points = job.history.memory;
   const last = points.at(-1);
   if (!last) return null;
   const [right, request] = [Math.max(last[0], job.elapsed_seconds ?? 0, 1), job.memory_requested_bytes];

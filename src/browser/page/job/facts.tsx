@@ -40,7 +40,7 @@ function basisText(job: JobRecord): string | null {
 
 function remainingText(job: JobRecord): string {
   if (job.estimated_remaining_seconds === null) {
-    return rangeText(job) || (job.progress_ratio === null ? '' : 'none yet: it must be seen to advance twice');
+    return rangeText(job) || (job.progress_ratio === null ? '' : 'none yet: it must be seen to advance');
   }
   return joined(
     etaText(job) + (stillText(job) && ' if it goes on'),

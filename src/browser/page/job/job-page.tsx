@@ -16,7 +16,7 @@ function absenceText(id: string, trouble: Trouble | undefined): string {
   if (trouble === undefined) return 'Waiting for the exporter…';
   if (trouble === 'unreachable') return 'The exporter does not answer.';
   if (trouble === 'no-list') return 'There is no job list from Slurm.';
-  return `The exporter does not know job ${id}. It may be very new, have ended long ago, or not be among the jobs that are watched. Try: sacct -j ${id}`;
+  return `The exporter does not know job ${id}. The job may be very new, long over, or not among those that are watched. Try: sacct -j ${id}`;
 }
 
 function Job({ job }: { readonly job: JobDetail }): VNode {

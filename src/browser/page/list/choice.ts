@@ -1,10 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
-import { GROUPS, ORDERS, type ViewQuery } from '../../../listing/views.js';
-
-export const [ROWS_PER_STEP, MOST_ROWS] = [100, 1000];
+import { DEFAULT_ROWS, GROUPS, MOST_ROWS, ORDERS, type ViewQuery } from '../../../listing/views.js';
 
 export const NO_FILTERS = { filter: '', user: '', account: '', partition: '', risk: '' } as const;
-const NO_CHOICE: ViewQuery = { ...NO_FILTERS, group: 'all', order: '', limit: ROWS_PER_STEP, open: '' };
+const NO_CHOICE: ViewQuery = { ...NO_FILTERS, group: 'all', order: '', limit: DEFAULT_ROWS, open: '' };
 
 export type Choose = (change: Partial<ViewQuery>) => void;
 
@@ -22,7 +20,7 @@ function readChoice(): ViewQuery {
     risk: text('risk'),
     group: GROUPS.find((each) => each === group) ?? 'all',
     order: ORDERS.some((each) => each === text('order').replace(/^-/, '')) ? text('order') : '',
-    limit: Math.min(Math.max(Number.parseInt(text('limit'), 10) || 0, ROWS_PER_STEP), MOST_ROWS),
+    limit: Math.min(Math.max(Number.parseInt(text('limit'), 10) || 0, DEFAULT_ROWS), MOST_ROWS),
     open: text('open'),
   };
 }
@@ -42,7 +40,7 @@ export function useChoice(): [ViewQuery, Choose] {
     return () => removeEventListener('hashchange', follow);
   }, []);
   const choose: Choose = (change) => {
-    const next = { ...readChoice(), limit: ROWS_PER_STEP, ...change };
+    const next = { ...readChoice(), limit: DEFAULT_ROWS, ...change };
     setChoice(next);
     location.replace(`#${parametersOf(next)}`);
   };

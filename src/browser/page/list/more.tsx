@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { type Choose, MOST_ROWS, ROWS_PER_STEP } from './choice.js';
+import { DEFAULT_ROWS, MOST_ROWS } from '../../../listing/views.js';
+import type { Choose } from './choice.js';
 
 interface Props {
   readonly shown: number;
@@ -23,7 +24,7 @@ export function More({ shown, total, choose }: Props): VNode | null {
     return <p class="end">{`These are the first ${part}. Search or filter to find the others.`}</p>;
   const showMore = (): void => {
     firstNewRow.current = shown;
-    choose({ limit: Math.min(shown + ROWS_PER_STEP, MOST_ROWS) });
+    choose({ limit: Math.min(shown + DEFAULT_ROWS, MOST_ROWS) });
   };
   return <button type="button" class="end" onClick={showMore}>{`Show more (${part})`}</button>;
 }

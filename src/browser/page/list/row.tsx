@@ -48,8 +48,8 @@ export function Tasks({ array, columns }: TasksProps): VNode {
         <Row key={keyOf(task)} job={task} columns={columns} kind="task" />
       ))}
       {tasks.length > 0 && rest > 0 && (
-        <tr class="rest">
-          <td colSpan={columns.length} class="muted small">{`Not listed: ${countText(rest, 'more task')}.`}</td>
+        <tr>
+          <td colSpan={columns.length} class="muted small">{`Not in this view: ${countText(rest, 'more task')}.`}</td>
         </tr>
       )}
     </>

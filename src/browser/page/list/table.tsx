@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { ORDERS, type ViewQuery, type ViewRow } from '../../../listing/views.js';
+import { MOST_OPEN, ORDERS, type ViewQuery, type ViewRow } from '../../../listing/views.js';
 import { hasEnded } from '../../../listing/wording.js';
 import type { Choose } from './choice.js';
 import { COLUMNS, type ColumnKey } from './columns.js';
@@ -15,14 +15,14 @@ export function Table({ rows, choice, choose }: Props): VNode {
   const { order, limit } = choice;
   const hasProjects = order.endsWith('project') || rows.some(({ job }) => !hasEnded(job) && job.project);
   const columns = ORDERS.filter((key) => key !== 'project' || hasProjects);
-  const open = choice.open.split(',').filter(Boolean);
+  const open = choice.open.split(',').filter(Boolean).slice(-MOST_OPEN);
 
   const heading = (key: ColumnKey): VNode => {
     const sort = order === key ? 'ascending' : order === `-${key}` ? 'descending' : undefined;
     const next = sort === undefined ? key : sort === 'ascending' ? `-${key}` : '';
     return (
       <th key={key} class={key} scope="col" aria-sort={sort}>
-        <button type="button" onClick={() => choose({ order: next })}>
+        <button type="button" class="sorter" onClick={() => choose({ order: next })}>
           {COLUMNS[key].title}
         </button>
       </th>
