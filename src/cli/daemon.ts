@@ -38,7 +38,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
 
   const telemetryPath = config['web.telemetry-path'];
   const api = new JobApi({ ...session, assessor }, () => runner.statuses);
-  const pageApi = new PageApi({ ...session, assessor }, () => runner.statuses);
+  const pageApi = new PageApi({ ...session, assessor }, runner);
   const routes = createRoutes({
     telemetryPath,
     page: await renderPage(telemetryPath),

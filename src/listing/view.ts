@@ -48,6 +48,11 @@ const IN_GROUP: Record<Group, (job: AnyRecord) => boolean> = {
   ended: hasEnded,
 };
 
+/** Until each collector has run once, any job may still get a verdict. */
+export function isNotYetJudged(job: AnyRecord, isStarting: boolean): boolean {
+  return !hasEnded(job) && isUnknown(job) && (job.verdict_pending || isStarting);
+}
+
 type Key = string | number | null;
 
 const SORT_KEYS: Record<(typeof ORDERS)[number], (job: AnyRecord) => Key> = {
@@ -159,7 +164,7 @@ export class JobIndex {
     };
   }
 
-  view(query: ViewQuery): Pick<View, 'rows' | 'counts' | 'total_rows'> {
+  view(query: ViewQuery, isStarting: boolean): Pick<View, 'rows' | 'counts' | 'total_rows'> {
     const found = this.#jobs.filter(matcherOf(query));
     const byGroup = Object.fromEntries(GROUPS.map((group) => [group, countOf(found, IN_GROUP[group])])) as Record<
       Group,
@@ -167,10 +172,7 @@ export class JobIndex {
     >;
     const counts: ViewCounts = {
       ...byGroup,
-      not_yet_judged: countOf(
-        found,
-        queued((job) => isUnknown(job) && job.verdict_pending),
-      ),
+      not_yet_judged: countOf(found, (job) => isNotYetJudged(job, isStarting)),
     };
     const arrays = [...groupBy(found.filter(IN_GROUP[query.group]).sort(orderOf(query.order)), arrayIdOf)];
     const open = query.open.split(',').slice(-MOST_OPEN);

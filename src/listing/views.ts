@@ -79,6 +79,8 @@ export type JobDetail = (JobRecord | EndedRecord) & {
   readonly exporter: Heading;
   /** That of its most urgent risk, or else of why it is pending. */
   readonly advice: string | null;
+  /** It is among those that `ViewCounts.not_yet_judged` counts. */
+  readonly not_yet_judged: boolean;
   readonly history: JobHistory;
   readonly advanced_timestamp_seconds: number | null;
   /** What came of each source of progress. There are no paths, which the API's readers may not know. */

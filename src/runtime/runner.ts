@@ -66,6 +66,11 @@ export class Runner {
       .filter(({ state, lastSuccess }) => state !== 'waiting' || isOutage || lastSuccess !== undefined);
   }
 
+  /** Some collector has yet to finish its first run. */
+  get isStarting(): boolean {
+    return this.statuses.length < this.#tasks.length;
+  }
+
   /** Runs each collector once: the first, which the others may need, and then those side by side. */
   async runEach(): Promise<void> {
     for (const some of [this.#tasks.slice(0, 1), this.#tasks.slice(1)]) {

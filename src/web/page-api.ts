@@ -3,10 +3,17 @@ import type { EndedJob } from '../assess/ending.js';
 import { detailsOf } from '../listing/detail.js';
 import type { Heading } from '../listing/listing.js';
 import { endedRecordOf, headingOf, recordOf } from '../listing/records.js';
-import { type AnyRecord, arraySummaryOf, JobIndex, parseViewQuery, usualOrder } from '../listing/view.js';
+import {
+  type AnyRecord,
+  arraySummaryOf,
+  isNotYetJudged,
+  JobIndex,
+  parseViewQuery,
+  usualOrder,
+} from '../listing/view.js';
 import type { JobDetail, View } from '../listing/views.js';
-import type { CollectorStatus } from '../model/collector-status.js';
 import { type Body, bodyOf, compress } from '../prometheus/body.js';
+import type { Runner } from '../runtime/runner.js';
 import { flatMapPaced } from '../util/pace.js';
 import { printableJson } from '../util/text.js';
 import type { ApiContext } from './job-api.js';
@@ -16,7 +23,10 @@ const KEPT_MS = 30_000;
 
 const NOTHING: readonly never[] = [];
 
+type Collectors = Pick<Runner, 'statuses' | 'isStarting'>;
+
 interface Current {
+  readonly isStarting: boolean;
   readonly heading: Heading;
   readonly jobs: readonly AssessedJob[] | undefined;
   readonly ended: readonly EndedJob[];
@@ -30,28 +40,30 @@ async function bodyOfJson(value: View | JobDetail): Promise<Body> {
 /** What the page asks for: a part of the table, or one job. */
 export class PageApi {
   readonly #context: ApiContext;
-  readonly #statuses: () => readonly CollectorStatus[];
+  readonly #collectors: Collectors;
   #last: { readonly jobs: unknown; readonly ended: unknown; readonly index: Promise<JobIndex> } | undefined;
   readonly #expiry = setTimeout(() => {
     this.#last = undefined;
   }, KEPT_MS).unref();
 
-  constructor(context: ApiContext, statuses: () => readonly CollectorStatus[]) {
+  constructor(context: ApiContext, collectors: Collectors) {
     this.#context = context;
-    this.#statuses = statuses;
+    this.#collectors = collectors;
   }
 
   async view(parameters: URLSearchParams): Promise<Body> {
     const current = await this.#current();
     const index = await this.#indexOf(current);
-    const table = current.jobs ? index.view(parseViewQuery(parameters)) : { rows: null, counts: null, total_rows: 0 };
+    const table = current.jobs
+      ? index.view(parseViewQuery(parameters), current.isStarting)
+      : { rows: null, counts: null, total_rows: 0 };
     return bodyOfJson({ ...current.heading, ...index.choices, ...table });
   }
 
   /** Undefined for a job that is not known. It may be past the caps, since a notification can link to any. */
   async job(id: string): Promise<Body | undefined> {
     const { assessor, store, config } = this.#context;
-    const { heading, ended } = await this.#current();
+    const { heading, ended, isStarting } = await this.#current();
     const { all = [] } = await assessor.jobsOf(store.snapshot);
     const arrayId = id.split('_', 1)[0];
     const isRelated = ({ job }: AssessedJob | EndedJob): boolean =>
@@ -67,14 +79,22 @@ export class PageApi {
     const finished = over.find(({ job }) => job.id === record.job_id);
     const trail = assessed ? assessed.trail : finished && assessor.lastKnown.trailOf(finished.job);
     const details = detailsOf(record, assessed, trail, heading.polled_timestamp_seconds, config);
-    return bodyOfJson({ ...record, ...details, array: arraySummaryOf(tasks, tasks), exporter: heading });
+    return bodyOfJson({
+      ...record,
+      ...details,
+      array: arraySummaryOf(tasks, tasks),
+      not_yet_judged: isNotYetJudged(record, isStarting),
+      exporter: heading,
+    });
   }
 
   async #current(): Promise<Current> {
+    const { isStarting } = this.#collectors;
     const { store, assessor } = this.#context;
-    const [{ snapshot }, statuses] = [store, this.#statuses()];
+    const [{ snapshot }, statuses] = [store, this.#collectors.statuses];
     const { jobs, omitted } = await assessor.jobsOf(snapshot);
     return {
+      isStarting,
       jobs,
       ended: (await assessor.endedOf(snapshot)) ?? NOTHING,
       heading: headingOf(this.#context, snapshot, statuses, omitted),

@@ -5,8 +5,8 @@ import { timeText } from '../../../listing/wording.js';
 export type Point = readonly [number, number];
 
 export interface Mark {
-  /** A `series` is a line that ends in a dot, a `range` is an area, and a `bound` is a dashed line. */
-  readonly kind: 'series' | 'range' | 'bound';
+  /** A `series` is a line that ends in a dot, a `range` is an area, a `bound` is a dashed line, and `now` a thin one. */
+  readonly kind: 'series' | 'range' | 'bound' | 'now';
   readonly points: readonly Point[];
   /** The legend holds the figures, so that nothing needs a pointer. */
   readonly label: string;
@@ -29,7 +29,8 @@ export function Chart({ title, marks, corner: [right, top], valueText }: Props):
     const Shape = kind === 'range' ? 'polygon' : 'polyline';
     return <Shape key={label} class={kind} points={points.map(place).join(' ')} />;
   };
-  const last = marks.find(({ kind }) => kind === 'series')?.points.at(-1);
+  const series = marks.find(({ kind }) => kind === 'series')?.points ?? [];
+  const [unseen, last] = [series[0]?.[0] ?? 0, series.at(-1)];
   const dot = last && place(last);
   return (
     <figure>
@@ -59,6 +60,7 @@ export function Chart({ title, marks, corner: [right, top], valueText }: Props):
             {label}
           </span>
         ))}
+        {unseen > right / 10 && <i class="muted">{`The exporter did not see the first ${timeText(unseen)}.`}</i>}
       </figcaption>
     </figure>
   );

@@ -22,6 +22,13 @@ function forecastMark(job: JobDetail): Mark | undefined {
   return { kind: 'range', points: [[early, 1], [late, 1], ...foot], label: `Likely end, in ${rangeText(job)}` };
 }
 
+function upright(seconds: number): Point[] {
+  return [
+    [seconds, 0],
+    [seconds, 1],
+  ];
+}
+
 function furthest(marks: readonly Mark[], axis: 0 | 1): number {
   return Math.max(0, ...marks.flatMap(({ points }) => points.map((point) => point[axis])));
 }
@@ -34,18 +41,14 @@ export function ProgressChart({ job }: { readonly job: JobDetail }): VNode | nul
   const marks: Mark[] = forecast ? [forecast] : [];
   if (last) marks.push({ kind: 'series', points, label: `Done: ${percentText(last[1])}` });
   if (marks.length === 0) return null;
+  if (!last) marks.push({ kind: 'now', points: upright(elapsed), label: `Now: ${timeText(elapsed)}` });
   const end = Math.max(furthest(marks, 0), 1);
   if (limit !== null) {
     const isNear = limit <= FURTHEST_LIMIT * end;
     const label = `Limit: ${timeText(limit)}${isNear ? '' : ', beyond the chart'}`;
     marks.push({
       kind: 'bound',
-      points: isNear
-        ? [
-            [limit, 0],
-            [limit, 1],
-          ]
-        : [],
+      points: isNear ? upright(limit) : [],
       label,
     });
   }

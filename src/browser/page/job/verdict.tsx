@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { EndedRecord, JobRecord } from '../../../listing/listing.js';
+import type { JobDetail } from '../../../listing/views.js';
 import { hasEnded, hasRisk, isUnknown, isWaiting, spareText, stillText } from '../../../listing/wording.js';
 import { type AnyJob, momentText, stateText } from '../words.js';
 import { Copyable } from './copyable.js';
@@ -34,7 +35,7 @@ function endingOf({ state, exit_code: code, end_timestamp_seconds: end }: EndedR
 }
 
 /** What there is to say beside its risks. */
-function standingOf(job: JobRecord): Point | undefined {
+function standingOf(job: JobRecord & JobDetail): Point | undefined {
   if (isWaiting(job)) {
     if (hasRisk(job, 'never_runnable')) return undefined;
     const message = job.pending_message ?? job.reason ?? 'Slurm gives no reason yet';
@@ -44,7 +45,7 @@ function standingOf(job: JobRecord): Point | undefined {
     return { tone: 'warn', title: 'Not advancing', message: `${stillText(job)}, so its ETA cannot be relied on` };
   }
   if (isUnknown(job)) {
-    return job.verdict_pending
+    return job.not_yet_judged
       ? { tone: 'muted', title: 'Not yet judged', message: 'The exporter must watch it for a little longer' }
       : { tone: 'muted', title: 'Cannot be judged', message: 'Nothing tells whether it will finish within its limit' };
   }
@@ -57,7 +58,7 @@ function standingOf(job: JobRecord): Point | undefined {
   };
 }
 
-function pointsOf(job: AnyJob): Point[] {
+function pointsOf(job: JobDetail): Point[] {
   const risks = risksOf(job);
   if (hasEnded(job)) return risks.length > 0 ? risks : [endingOf(job)];
   const standing = standingOf(job);
@@ -76,7 +77,7 @@ function Advice({ line, label }: { readonly line: string; readonly label: string
   );
 }
 
-export function Verdict({ job }: { readonly job: AnyJob }): VNode {
+export function Verdict({ job }: { readonly job: JobDetail }): VNode {
   return (
     <>
       {pointsOf(job).map(({ tone, title, message, advice }) => (
