@@ -58,7 +58,7 @@ export function progressFacts(job: JobDetail): Fact[] {
     time,
     ['ETA', remainingText(job)],
     ['Forecast rests on', basisText(job)],
-    ['Chance of a time-out', chance !== null && !stillText(job) && `${Math.round(100 * chance)}%`],
+    ['Time-out chance', chance !== null && !stillText(job) && `${Math.round(100 * chance)}%`],
     ['Progress from', joined(job.progress_source, job.progress_format)],
     ['Last advanced', joined(momentText(advanced), stillText(job))],
     ['Advances', gap !== null && `about every ${timeText(Math.max(gap, 1))}`],
