@@ -45,7 +45,8 @@ test('the view filters exactly, sorts memory by its share, folds arrays, and cou
     total_rows: 3,
     users: ['demo1', 'demo10', 'user1'],
   });
-  expect(view.rows[2].array).toMatchObject({ states: { running: 2, pending: 48, timeout: 1 }, tasks: { length: 3 } });
+  const { array } = view.rows.find(({ job }) => job.job_id === '10');
+  expect(array).toMatchObject({ states: { running: 2, pending: 48, timeout: 1 }, tasks: { length: 3 } });
 });
 
 test('a job has its advice, history and fixes, no path, and stays once it has been killed', async () => {
