@@ -1,9 +1,7 @@
 // What to do about a risk. Each piece is one line that can be pasted: any words in it stand behind a `#`.
 
 import type { Job } from '../model/job.js';
-import { MARGIN, MARGIN_AFTER_KILL, mebibytesFor, memoryFlag, timeFlag, timeValue } from '../slurm/sbatch-values.js';
-
-export { MARGIN, MARGIN_AFTER_KILL };
+import { mebibytesFor, memoryFlag, timeFlag, timeValue } from '../slurm/sbatch-values.js';
 
 const SIGNAL = '--signal=B:USR1@300';
 

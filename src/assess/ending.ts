@@ -2,9 +2,8 @@ import type { FinishedView } from '../model/accounting.js';
 import { type FinishedJob, shareOf } from '../model/finished-job.js';
 import type { LastKnown } from '../model/last-known.js';
 import type { Risk } from '../model/verdict.js';
-import { memoryFlag, timeFlag } from '../slurm/sbatch-values.js';
+import { MARGIN, MARGIN_AFTER_KILL, memoryFlag, timeFlag } from '../slurm/sbatch-values.js';
 import { formatBytes, formatDuration, formatMoment } from '../util/format.js';
-import { MARGIN, MARGIN_AFTER_KILL } from './advice.js';
 
 const GUESS = ' # a guess: nothing shows how much more it needed';
 

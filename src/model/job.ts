@@ -48,6 +48,8 @@ export interface Job {
   readonly phase: Phase;
   /** Slurm's code word, or `Other`. A comma list where an array's pending tasks wait for different reasons. */
   readonly reason: string;
+  /** Slurm says that its nodes are reserved for maintenance, which the code word does not tell. */
+  readonly awaitsMaintenance: boolean;
   readonly priority: number | undefined;
   readonly restarts: number | undefined;
   readonly submitTime: number | undefined;

@@ -88,7 +88,9 @@ export class Notifier {
     this.#updated = this.#updated
       .then(() => this.#news.update(assessment, store.snapshot.accounting?.jobs ?? [], clock.wall()))
       .then(() => this.sendWhatIsDue())
-      .catch((error: unknown) => warnings.warn(causeOf(error), { cause: causeOf(error) }, 'cannot work out the notifications'));
+      .catch((error: unknown) =>
+        warnings.warn(causeOf(error), { cause: causeOf(error) }, 'cannot work out the notifications'),
+      );
     return this.#updated;
   }
 

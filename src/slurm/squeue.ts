@@ -139,6 +139,7 @@ function parseJob(columns: readonly Bytes[], keep: Keep): Job {
     state,
     phase,
     reason: keep(parseReason(raw('Reason'), isShared)),
+    awaitsMaintenance: phase === 'pending' && raw('Reason').includes('eserved for maintenance'),
     priority: integer('PriorityLong'),
     restarts,
     submitTime: integer('SubmitTime') || undefined,

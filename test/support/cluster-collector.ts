@@ -1,11 +1,13 @@
+import { gunzipSync } from 'node:zlib';
 import { COLLECTORS } from '../../src/collectors/index.js';
+import { bodyOf } from '../../src/prometheus/body.js';
 import { testContext } from './context.js';
 import { parseSamples } from './exporter.js';
 
 /** The series that tables make of their data. */
 export async function seriesOf(tables, data) {
   const sections = await Promise.all(tables.map((table) => table.createWriter().write(data)));
-  const samples = parseSamples(Buffer.concat(sections.flat().flatMap(({ plain }) => plain)).toString());
+  const samples = parseSamples(gunzipSync(Buffer.concat(bodyOf(sections.flat()).gzipped)).toString());
   const all = (name, labels = {}) =>
     samples.filter(
       (each) => each.name === name && Object.entries(labels).every(([key, value]) => each.labels[key] === value),

@@ -7,6 +7,6 @@ import { reservationObstacle } from './reservation.js';
 /** Undefined where Slurm's reason says all that is known. */
 export function obstacleOf(job: Job, { limits, reservations, nodes, jobs }: Snapshot): Obstacle | undefined {
   if (job.phase !== 'pending') return undefined;
-  if (job.reason === 'ReqNodeNotAvail') return reservationObstacle(job, reservations ?? [], jobs?.timestamp ?? 0);
+  if (job.awaitsMaintenance) return reservationObstacle(job, reservations ?? [], jobs?.timestamp ?? 0);
   return limits && limitObstacle(job, limits, nodes?.partitions ?? []);
 }

@@ -1,5 +1,6 @@
+import { MARGIN, MARGIN_AFTER_KILL } from '../../slurm/sbatch-values.js';
 import { formatMoment } from '../../util/format.js';
-import { MARGIN, MARGIN_AFTER_KILL, moreMemory, moreTime } from '../advice.js';
+import { moreMemory, moreTime } from '../advice.js';
 import { endOfLimit, type Finding, type RuleContext, type Situation } from './rule.js';
 
 /** Earlier runs, or the array's other tasks, say that the limit is too short. */

@@ -1,6 +1,7 @@
 import { NEAR_LIMIT } from '../../model/verdict.js';
+import { MARGIN, MARGIN_AFTER_KILL } from '../../slurm/sbatch-values.js';
 import { formatDuration, formatMoment } from '../../util/format.js';
-import { MARGIN, MARGIN_AFTER_KILL, moreTime } from '../advice.js';
+import { moreTime } from '../advice.js';
 import { endOfLimit, type Finding, type RuleContext, type Situation, shrunk } from './rule.js';
 
 const NEAR_LIMIT_HOLD = 60;

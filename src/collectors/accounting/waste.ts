@@ -8,6 +8,8 @@ import { forEachPaced } from '../../util/pace.js';
 
 /** A sample of GPU use speaks for no longer than this. */
 const LONGEST_STRETCH = 600;
+/** Where associations are not enforced, one user could make up enough accounts to crowd out the others. */
+const MOST_ACCOUNTS_PER_USER = 50;
 
 interface Total extends WasteTotal {
   readonly sums: Map<string, number>;
@@ -20,6 +22,7 @@ export class WasteCounter {
   readonly #cap: number;
   readonly #totals = new Map<string, Total>();
   readonly #omitted = new Set<string>();
+  readonly #accountsOf = new Map<string, number>();
   #watchedAt: number | undefined;
 
   constructor(cap: number) {
@@ -60,9 +63,16 @@ export class WasteCounter {
     });
   }
 
+  #admits(user: string): boolean {
+    const accounts = this.#accountsOf.get(user) ?? 0;
+    if (this.#totals.size >= this.#cap || accounts >= MOST_ACCOUNTS_PER_USER) return false;
+    this.#accountsOf.set(user, accounts + 1);
+    return true;
+  }
+
   #add(job: Pick<FinishedJob, 'user' | 'account'>, part: string, hold: Partial<Hold>): void {
     const key = `${job.user}\0${job.account}`;
-    const hasRoom = this.#totals.has(key) || this.#totals.size < this.#cap;
+    const hasRoom = this.#totals.has(key) || this.#admits(job.user);
     if (!hasRoom && this.#omitted.size < 10 * this.#cap) this.#omitted.add(key);
     const { user, account } = hasRoom ? job : { user: OTHER, account: OTHER };
     const { sums } = getOrCreate(
