@@ -17,7 +17,7 @@ export default defineConfig({
           ...withoutServers,
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{e2e,integration,program}/**'],
+          exclude: ['test/{e2e,integration,program,promises}/**'],
         },
       },
       {
@@ -25,7 +25,7 @@ export default defineConfig({
         test: {
           ...withoutServers,
           name: 'program',
-          include: ['test/program/**/*.test.ts'],
+          include: ['test/{program,promises}/**/*.test.ts'],
         },
       },
       {

@@ -57,12 +57,12 @@ export function verdictOn(situation: Situation, context: VerdictContext): Verdic
     last?.risks.some((risk) => risk.kind === kind) ||
     (isCurrent && now - since(kind) >= shrunk(Math.min(hold, longestHold), 1 / 20, situation));
   const risks = findings.filter(hasLasted);
-  // More time would not help a job that hangs, and that it leaves its CPUs idle goes without saying.
+  // More time would not help a job that hangs, other runs say nothing of it, and that it leaves its CPUs idle goes without saying.
   const hangs = risks.some(({ kind, severity }) => kind === 'stalled' && severity === 'warning');
   return {
     risks: hangs
       ? risks
-          .filter(({ kind }) => kind !== 'idle')
+          .filter(({ kind, cause }) => kind !== 'idle' && cause !== 'history' && cause !== 'siblings')
           .map((risk) => (risk.kind === 'time' ? { ...risk, advice: undefined } : risk))
       : risks,
     foundSince: Object.fromEntries(findings.map(({ kind }) => [kind, since(kind)])),

@@ -54,7 +54,11 @@ export function rangeText({ remaining_low_seconds: low, remaining_high_seconds: 
 
 /** By its progress; for a job without any, the range that other runs give. */
 export function etaText(job: JobRecord): string {
-  if (job.estimated_remaining_seconds === null) return rangeText(job);
+  if (job.estimated_remaining_seconds === null) {
+    // That range ends at the limit, where a job that times out is not done.
+    const isCutOff = (job.timeout_probability ?? 0) > 0.5 && job.remaining_low_seconds !== null;
+    return isCutOff ? `≥${timeText(job.remaining_low_seconds)}` : rangeText(job);
+  }
   const [isLowerBound, isUpperBound] = [job.progress_covers === 'unsure', job.progress_is_ceiling];
   const sign = isLowerBound ? (isUpperBound ? '≈' : '≥') : isUpperBound ? '≤' : '';
   return sign + formatDuration(job.estimated_remaining_seconds);
@@ -108,7 +112,7 @@ export function atRiskFirst(a: JobRecord, b: JobRecord): number {
 
 export interface Counts {
   readonly started: number;
-  /** Each array task counts. */
+  /** Each array task counts, here and in `atRisk`. */
   readonly pending: number;
   readonly atRisk: number;
   /** Started jobs without a warning, of which nothing tells whether they will finish in time. */
@@ -117,10 +121,11 @@ export interface Counts {
 
 export function countsOf(jobs: readonly JobRecord[]): Counts {
   const waiting = jobs.filter(isWaiting);
+  const tasksIn = (some: readonly JobRecord[]): number => some.reduce((sum, job) => sum + (job.pending_tasks ?? 1), 0);
   return {
     started: jobs.length - waiting.length,
-    pending: waiting.reduce((sum, job) => sum + (job.pending_tasks ?? 1), 0),
-    atRisk: jobs.filter(isAtRisk).length,
+    pending: tasksIn(waiting),
+    atRisk: tasksIn(jobs.filter(isAtRisk)),
     unknown: jobs.filter(isUnknown).length,
   };
 }

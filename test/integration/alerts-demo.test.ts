@@ -5,7 +5,7 @@ import { startPrometheus } from '../support/prometheus.js';
 import { eventually } from '../support/scratch.js';
 
 test("real Prometheus raises the demo's troubled jobs, and not the sound ones; then only the exporter, once that stops", async () => {
-  const exporter = await startExporter(['--demo', ...fast('1s')]);
+  const exporter = await startExporter(['--demo', ...fast('1s'), '--history.lookback=1d']);
   const static_configs = [{ targets: [new URL(exporter.url).host], labels: { cluster: 'demo' } }];
   const prometheus = await startPrometheus(exporter, onTestFinished, {
     scrape: { job_name: 'any-name', static_configs },

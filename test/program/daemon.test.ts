@@ -67,7 +67,7 @@ test('it serves its routes, plain and gzipped', async () => {
     expect(await response.text()).toContain('slurm_job_elapsed_seconds{job_id="1",user="user1"} 600\n');
   }
   expect((await (await get('/api/v1/jobs')).json()).jobs).toMatchObject([{ job_id: '1', elapsed_seconds: 600 }]);
-  expect(await (await get('/')).text()).toContain('<a href="./m">');
+  expect(await (await get('/')).text()).toContain('data-metrics="./m"');
   const statuses = [
     get('/'),
     get('/-/healthy'),
