@@ -133,5 +133,6 @@ export function countsOf(jobs: readonly JobRecord[]): Counts {
 /** Never "0 at risk" of jobs that nobody can judge. */
 export function riskCountText({ started, atRisk, unknown }: Counts): string {
   if (unknown === 0) return `${atRisk} at risk`;
-  return atRisk === 0 && unknown === started ? 'risk unknown' : `${atRisk} at risk, ${unknown} unknown`;
+  if (atRisk > 0) return `${atRisk} at risk, ${unknown} unknown`;
+  return unknown === started ? 'risk unknown' : `risk unknown for ${unknown}`;
 }

@@ -50,7 +50,7 @@ test("`jobs` shows an ordinary user their own job, and says why another's has no
   const report = 'echo 3/8 > slurm-$SLURM_JOB_ID.progress; sleep 600';
   const [own, other] = [await submit(report, ['--time=10']), await submit(report, [], { user: USER2 })];
   await prometheus.shows(`count(slurm_job_progress_ratio{job_id=~"${own.id}|${other.id}"})`, [2]);
-  const { stdout } = await runProgram(['jobs'], as(USER1));
+  const { stdout } = await runProgram(['jobs', '--history.lookback=0s'], as(USER1));
   expect(stdout).toMatch(
     new RegExp(String.raw`^${own.id} +sbatch +running +\[37.5%\] +\d+s +10m +- +[\d.]+/100 MiB`, 'm'),
   );

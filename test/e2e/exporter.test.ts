@@ -137,12 +137,12 @@ test('with slurmctld stopped, success goes to 0 and no count goes to 0; it recov
 test('100 scrapes cause no Slurm command', async () => {
   const { stdout: directory } = await execa('sh', ['-c', 'dirname "$(command -v squeue)"']);
   const spies = privateDirectory(USER1);
-  for (const command of ['squeue', 'sstat', 'scontrol', 'sacct']) {
+  for (const command of ['squeue', 'sstat', 'scontrol', 'sacct', 'sinfo', 'sdiag', 'sshare']) {
     writeFileSync(join(spies, command), `#!/bin/sh\necho >> ${spies}/calls\nexec ${directory}/${command} "$@"\n`, {
       mode: 0o755,
     });
   }
-  const idle = await startExporter(fast('1h'), { env: { ...SLURM_ENV, PATH: spies } });
+  const idle = await startExporter([...fast('1h'), '--no-collector.history'], { env: { ...SLURM_ENV, PATH: spies } });
   await idle.until(({ all }) =>
     expect(all('slurm_exporter_collector_success')).toHaveLength(idle.log()[0].collectors.length),
   );
