@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { loadConfig } from '../../src/cli/settings.js';
 import { logPaths } from '../../src/progress/sources/log-paths.js';
 import { job } from '../support/squeue-rows.js';
@@ -174,6 +174,18 @@ describe('configured patterns', () => {
   test('one that backtracks without end is stopped, and the built-in formats still work', () => {
     const state = follow(`${'1'.repeat(80)}!\nstep 1/4\n`, { patterns: ['^(?<percent>(\\d+)+)%'] });
     expect(state).toMatchObject({ configured: { isTooSlow: true }, position: { done: 1, total: 4 } });
+  });
+
+  test('while many logs use up their time, one pause does not cost a sound log its line', () => {
+    const patterns = ['^(?<percent>(\\d+)+)%'];
+    for (let log = 0; log < 4; log++) follow(`${'1'.repeat(80)}!\n`, { patterns });
+    const { exec } = RegExp.prototype;
+    const pause = vi.spyOn(RegExp.prototype, 'exec').mockImplementation(function (line) {
+      if (line !== '50%' || this.source !== patterns[0]) return exec.call(this, line);
+      pause.mockRestore();
+      for (;;);
+    });
+    expect(follow('50%\n', { patterns }).position).toMatchObject({ format: 'pattern', done: 50 });
   });
 });
 

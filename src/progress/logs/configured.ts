@@ -16,9 +16,12 @@ export interface Configured {
 }
 
 /** Processor time for all of the admin's patterns over one log's new lines. */
-const TIME_LIMIT_MS = 100;
-/** When many logs have used up their time lately, each gets this little. That still covers a sound log's newest lines. */
-const SHORT_LIMIT_MS = 5;
+const TRIES_MS = [100];
+/**
+ * When many logs have used up their time lately, each gets this little. That still covers a sound log's newest lines.
+ * There are two tries, because a garbage collection can use up one.
+ */
+const SHORT_TRIES_MS = [3, 3];
 const MANY_OVERRUNS = 4;
 const LATELY_MS = 60_000;
 /** A log with a built-in format is read in every round, and a slow pattern must not cost its time in each. */
@@ -79,9 +82,10 @@ function matchConfigured(sources: readonly string[], lines: readonly string[]): 
   const steps: (Step | undefined)[] = lines.map(() => undefined);
   let next = lines.length - 1;
   overruns = overruns.filter((time) => performance.now() - time < LATELY_MS).slice(-MANY_OVERRUNS);
-  const isDone = runWithin(overruns.length < MANY_OVERRUNS ? TIME_LIMIT_MS : SHORT_LIMIT_MS, () => {
+  const match = (): void => {
     for (; next >= 0; next--) steps[next] = stepIn(patterns, lines[next] ?? '');
-  });
+  };
+  const isDone = (overruns.length < MANY_OVERRUNS ? TRIES_MS : SHORT_TRIES_MS).some((ms) => runWithin(ms, match));
   if (isDone || next < 0) return steps;
   overruns.push(performance.now());
   return steps.some((step) => step !== undefined) ? steps : 'too_slow';
