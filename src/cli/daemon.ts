@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { VerdictChange } from '../assess/assess.js';
 import { Assessor } from '../assess/assessor.js';
 import { LastKnownStore } from '../assess/last-known.js';
 import { enabledCollectors, taskOf } from '../collectors/index.js';
@@ -21,6 +22,15 @@ import type { ProgramConfig } from './settings.js';
 
 /** How old the process metrics can be. */
 const REFRESH_MS = 5000;
+/** After a start on a large cluster, thousands of verdicts change at once. That would crowd other lines out of the log. */
+const MOST_CHANGES_LOGGED = 200;
+
+function logChanges(log: Session['log'], changes: readonly VerdictChange[]): void {
+  for (const { job, risk, status } of changes.slice(0, MOST_CHANGES_LOGGED))
+    log.debug({ job: job.id, ...risk, status }, 'a verdict changed');
+  if (changes.length > MOST_CHANGES_LOGGED)
+    log.debug({ count: changes.length - MOST_CHANGES_LOGGED }, 'further verdicts changed');
+}
 
 async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<void> {
   const { config, caller, store, telemetry, log } = session;
@@ -28,9 +38,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   const runner = new Runner(tasks, session);
   const channels = await openChannels(config, caller.name);
   const assessor = new Assessor(session, await new LastKnownStore(session.memory, session.warnings).load());
-  assessor.onAssessment(({ changes }) => {
-    for (const { job, risk, status } of changes) log.debug({ job: job.id, ...risk, status }, 'a verdict changed');
-  });
+  assessor.onAssessment(({ changes }) => logChanges(log, changes));
   const exposition = new Exposition({ ...session, assessor }, () => runner.statuses);
   const refresh = (): Promise<void> => exposition.refresh();
   telemetry.addProcessMetrics();
