@@ -1,4 +1,5 @@
 import type { Config } from '../config/settings.js';
+import type { FinishedJob } from '../model/finished-job.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Clock } from '../util/clock.js';
 import { type Assessment, assess } from './assess.js';
@@ -6,10 +7,10 @@ import { type EndedJob, endedJob } from './ending.js';
 import { LastKnownStore } from './last-known.js';
 import { type Selection, selectJobs } from './selection.js';
 
-/** The parts of a snapshot that call for a new verdict. Limits and reservations wait for the next poll of squeue, unless they are new. */
-const INPUTS = ['site', 'jobs', 'progress', 'usage', 'experiments', 'history'] as const;
-
-const SLOW_INPUTS = ['limits', 'reservations'] as const;
+/** The parts of a snapshot that call for a new verdict. */
+const INPUTS = ['site', 'jobs', 'progress', 'usage', 'experiments'] as const;
+/** These do so when they first come. After that they wait for one of the others. */
+const SLOW_INPUTS = ['history', 'limits', 'reservations'] as const;
 
 interface Deps {
   readonly config: Pick<Config, 'risk.hold' | 'risk.idle-after' | 'jobs.max-running' | 'jobs.max-pending'>;
@@ -21,7 +22,8 @@ export class Assessor {
   readonly #deps: Deps;
   readonly #listeners: ((assessment: Assessment) => void)[] = [];
   readonly lastKnown: LastKnownStore;
-  #ended: { readonly views: unknown; readonly selection: unknown; readonly jobs: readonly EndedJob[] } | undefined;
+  readonly #endedJobs = new WeakMap<FinishedJob, { readonly ended: EndedJob; readonly resumable: boolean }>();
+  #ended: readonly EndedJob[] = [];
   #previous: Assessment | undefined;
   #latest: { readonly snapshot: Snapshot; readonly selection: Promise<Selection> } | undefined;
 
@@ -34,14 +36,19 @@ export class Assessor {
     this.#listeners.push(listener);
   }
 
-  /** The jobs that ended lately, with their verdicts. It is the same list until the snapshot's jobs are replaced. */
+  /** The jobs that ended lately, with their verdicts. It is the same list until one of them changes. */
   async endedOf(snapshot: Snapshot): Promise<readonly EndedJob[] | undefined> {
-    const [views, selection] = [snapshot.accounting?.jobs, await this.jobsOf(snapshot)];
-    if (!views) return undefined;
-    if (this.#ended?.views !== views || this.#ended.selection !== selection) {
-      this.#ended = { views, selection, jobs: views.map((view) => endedJob(view, this.lastKnown.of(view.job))) };
-    }
-    return this.#ended.jobs;
+    await this.jobsOf(snapshot);
+    const jobs = snapshot.accounting?.jobs.map((view) => {
+      const [known, last] = [this.lastKnown.of(view.job), this.#endedJobs.get(view.job)];
+      if (last && last.ended.known === known && last.resumable === view.resumable) return last.ended;
+      const ended = endedJob(view, known);
+      this.#endedJobs.set(view.job, { ended, resumable: view.resumable });
+      return ended;
+    });
+    if (!jobs) return undefined;
+    if (jobs.length !== this.#ended.length || jobs.some((job, index) => job !== this.#ended[index])) this.#ended = jobs;
+    return this.#ended;
   }
 
   /** The assessed jobs within the caps. It is the same object until one of its inputs is replaced. */

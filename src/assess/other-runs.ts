@@ -7,11 +7,11 @@ import type { Outlook } from './outlook.js';
 interface LiveTasks {
   readonly expected: number[];
   readonly running: number[];
-  readonly byLimit: Map<number | undefined, Siblings>;
+  byLimit?: Map<number | undefined, Siblings>;
 }
 
 function noTasks(): LiveTasks {
-  return { expected: [], running: [], byLimit: new Map() };
+  return { expected: [], running: [], byLimit: undefined };
 }
 
 /** Forecasts jobs from other runs, for one assessment: from their array's tasks, or else from their owner's history. */
@@ -43,9 +43,12 @@ export class OtherRuns {
 
   #bySiblings(job: Job): RunForecast | undefined {
     if (job.arrayTaskId === undefined && !job.pendingTasks) return undefined;
-    const { expected, running, byLimit } = getOrCreate(this.#arrays, job.arrayJobId, noTasks);
-    const siblings = getOrCreate(byLimit, job.timeLimit, () => {
-      const { completed = [], timedOut = [] } = this.#history?.tasksOf(job) ?? {};
+    const [live, ended] = [getOrCreate(this.#arrays, job.arrayJobId, noTasks), this.#history?.tasksOf(job)];
+    const { expected, running } = live;
+    if (!ended && expected.length === 0) return undefined;
+    live.byLimit ??= new Map();
+    const siblings = getOrCreate(live.byLimit, job.timeLimit, () => {
+      const { completed = [], timedOut = [] } = ended ?? {};
       return new Siblings({ completed, timedOut, expected, running }, job.timeLimit);
     });
     return siblings.forecast(job.elapsed ?? 0, job.pendingTasks?.count ?? 1);

@@ -12,7 +12,7 @@ export interface Selection {
 }
 
 function warningsOf({ risks }: AssessedJob): number {
-  return risks.filter(({ severity }) => severity === 'warning').length;
+  return risks.reduce((count, { severity }) => count + Number(severity === 'warning'), 0);
 }
 
 /** The oldest job breaks a tie, so that the same jobs keep their series from poll to poll. */

@@ -8,6 +8,7 @@ import { Exposition } from '../metrics/exposition.js';
 import { openChannels } from '../notify/channels.js';
 import { requireStateForRescue } from '../rescue/settings.js';
 import { Runner } from '../runtime/runner.js';
+import { letYoungGenerationGrow } from '../util/heap.js';
 import { VERSION } from '../util/version.js';
 import { JobApi } from '../web/job-api.js';
 import { renderPage } from '../web/page.js';
@@ -39,7 +40,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   const channels = await openChannels(config, caller.name);
   const assessor = new Assessor(session, await new LastKnownStore(session.memory, session.warnings).load());
   assessor.onAssessment(({ changes }) => logChanges(log, changes));
-  const exposition = new Exposition({ ...session, assessor }, () => runner.statuses);
+  const exposition = new Exposition({ ...session, assessor }, runner);
   const refresh = (): Promise<void> => exposition.refresh();
   telemetry.addProcessMetrics();
   await refresh();
@@ -79,6 +80,7 @@ async function serveUntilStopped(session: Session, stop: AbortSignal): Promise<v
   const actions = await startActions(session, channels, assessor.lastKnown, pageUrl, stop);
   assessor.onAssessment(actions.update);
   store.onChange(() => setImmediate(refresh));
+  letYoungGenerationGrow();
   runner.start(refresh);
   const timer = setInterval(refresh, REFRESH_MS);
   if (!stop.aborted) await once(stop, 'abort');

@@ -1,4 +1,4 @@
-import type { SqueueField } from '../slurm/squeue.js';
+import type { SqueueField } from '../slurm/squeue-row.js';
 import { type Demo, fractionAt, pendingJobs, priorityOf, type Run, runningJobs, type SimulatedJob } from './cluster.js';
 import { outputOf } from './job-output.js';
 import { allocatedTres, filterOf, optionValue, slurmDuration } from './slurm-text.js';

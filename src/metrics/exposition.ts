@@ -2,11 +2,12 @@ import type { Assessor } from '../assess/assessor.js';
 import type { Selection } from '../assess/selection.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { servesAllJobs } from '../config/scope.js';
-import type { CollectorStatus } from '../model/collector-status.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { type Body, bodyOf, compress, type Section } from '../prometheus/body.js';
+import { type Body, bodyOf } from '../prometheus/body.js';
+import { compress, type Section } from '../prometheus/section.js';
 import { type TableOf, TableWriter } from '../prometheus/writer.js';
 import type { Deps } from '../runtime/collector.js';
+import type { Runner } from '../runtime/runner.js';
 import type { Store } from '../runtime/store.js';
 import { messageOf } from '../util/errors.js';
 import { CAPACITY_TABLES } from './capacity-table.js';
@@ -50,7 +51,7 @@ export class Exposition {
   /** The snapshot that `body` shows. */
   #shown: Snapshot | undefined;
   readonly #context: ExpositionContext;
-  readonly #statuses: () => readonly CollectorStatus[];
+  readonly #runner: Pick<Runner, 'statuses' | 'caughtUp'>;
   readonly #jobs = new TableGroup(JOB_TABLES);
   readonly #ended = new TableGroup(ENDED_TABLES);
   readonly #capacity = new TableGroup(CAPACITY_TABLES);
@@ -62,9 +63,9 @@ export class Exposition {
   #rendering: Promise<void> | undefined;
   #isDue = false;
 
-  constructor(context: ExpositionContext, statuses: () => readonly CollectorStatus[]) {
+  constructor(context: ExpositionContext, runner: Pick<Runner, 'statuses' | 'caughtUp'>) {
     this.#context = context;
-    this.#statuses = statuses;
+    this.#runner = runner;
   }
 
   /** Brings the body up to date. Calls that come during a render share the next one. */
@@ -76,6 +77,7 @@ export class Exposition {
 
   async #renderWhileDue(): Promise<void> {
     while (this.#isDue) {
+      await this.#runner.caughtUp;
       this.#isDue = false;
       await this.#render().catch((error: unknown) => {
         this.#context.warnings.warn(messageOf(error), { cause: messageOf(error) }, 'cannot render the metrics');
@@ -87,13 +89,13 @@ export class Exposition {
   async #render(): Promise<void> {
     const { snapshot } = this.#context.store;
     // Taken with the snapshot, so that no success is shown before the data that it brought.
-    const statuses = this.#statuses();
+    const { statuses } = this.#runner;
     if (snapshot !== this.#shown) this.#snapshotSections = await this.#sectionsOf(snapshot);
     this.body = bodyOf(
       this.#snapshotSections,
       ...(await this.#exporter.write([snapshot])),
       ...(await this.#collectors.write(statuses)),
-      await compress([Buffer.from(await this.#context.telemetry.registry.metrics())]),
+      await compress(await this.#context.telemetry.registry.metrics()),
     );
     this.#shown = snapshot;
     this.hasShownJobs ||= snapshot.jobs !== undefined;

@@ -1,16 +1,6 @@
-import { Readable } from 'node:stream';
-import { promisify } from 'node:util';
-import { constants, crc32, createDeflateRaw, deflateRawSync, inflateRaw } from 'node:zlib';
 import { memoized } from '../util/collections.js';
-import { forEachPaced } from '../util/pace.js';
 import { joinChecksums } from './crc.js';
-
-/** Text that was compressed on its own, so that it can stand in many bodies. */
-export interface Section {
-  readonly deflated: Buffer;
-  readonly bytes: number;
-  readonly crc: number;
-}
+import { inflate, type Section } from './section.js';
 
 /** A response that is ready to send. */
 export interface Body {
@@ -25,34 +15,11 @@ export interface Body {
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3]);
 /** An empty deflate block that is marked as the last. */
 const LAST_BLOCK = Buffer.from([3, 0]);
-const DEFLATE = { level: 1, finishFlush: constants.Z_SYNC_FLUSH } as const;
-/** Up to this, compressing takes less time than handing it to another thread. */
-const SMALL_BYTES = 2 ** 16;
 /** About one metric of 40,000 jobs. */
 const LARGEST_PLAIN_BYTES = 4 * 2 ** 20;
 
-export async function compress(plain: readonly Buffer[]): Promise<Section> {
-  let [bytes, crc] = [0, 0];
-  await forEachPaced(plain, (chunk) => {
-    bytes += chunk.length;
-    crc = chunk.length > 0 ? crc32(chunk, crc) : crc;
-  });
-  const pieces =
-    bytes <= SMALL_BYTES
-      ? [deflateRawSync(Buffer.concat(plain), DEFLATE)]
-      : await Readable.from(plain)
-          .pipe(createDeflateRaw({ ...DEFLATE, chunkSize: 2 ** 16 }))
-          .toArray();
-  return { deflated: Buffer.concat(pieces), bytes, crc };
-}
-
 /** Prometheus takes gzip, so the plain text is made only once a client has asked for it, and then kept with its section. */
-const plainOf = memoized(({ deflated, bytes }: Section) =>
-  promisify(inflateRaw)(deflated, {
-    finishFlush: DEFLATE.finishFlush,
-    chunkSize: Math.max(bytes + 1, constants.Z_MIN_CHUNK),
-  }),
-);
+const plainOf = memoized(inflate);
 
 /**
  * Nothing is compressed again, so the few series that change every second cost nothing for the many that do not.

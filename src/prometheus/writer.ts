@@ -1,7 +1,6 @@
 import { forEachPaced } from '../util/pace.js';
-import { cut } from '../util/text.js';
-import { compress, type Section } from './body.js';
-import { Chunks } from './chunks.js';
+import { type Bytes, bytesToText, cut } from '../util/text.js';
+import { type Section, SectionWriter } from './section.js';
 import { type Description, describe, type Histogram, type Labels, type Metric, type Table } from './table.js';
 
 const MAX_LABEL_CHARACTERS = 256;
@@ -92,42 +91,43 @@ class Family<Row> {
     this.#values[index] = sample;
   }
 
-  async write(keys: readonly Buffer[]): Promise<Buffer[]> {
-    if (this.#values.length === 0) return [];
+  async write(keys: readonly Bytes[]): Promise<Section> {
     const { name, help, type = 'gauge' } = this.#metric;
     const [open, close] = this.#hasBraces ? [Buffer.from(`${name}{`), '} '] : [Buffer.from(name), ' '];
-    const out = new Chunks();
+    const out = new SectionWriter();
     let index = -1;
-    await forEachPaced(keys, (key) => {
-      const sample = this.#values[++index];
+    await forEachPaced(this.#values.length > 0 ? keys : [], (key) => {
+      const sample = this.#values[++index] ?? Number.NaN;
       if (Number.isNaN(sample)) return;
+      if (out.isEmpty) out.add(headerOf({ name, help, type }));
       out.addBytes(open);
-      out.addBytes(key);
+      out.addLatin1(key);
       if (!this.#labels.isEmpty) out.add(this.#labels.textAt(index));
-      out.addAscii(close);
-      out.addAscii(String(sample));
-      out.addAscii('\n');
+      out.addLatin1(close);
+      out.addFinite(sample);
+      out.addLatin1('\n');
     });
-    return withHeader({ name, help, type }, out.end());
+    return out.end();
   }
 }
 
-/** A metric without series is left out. */
-function withHeader({ name, help, type }: Omit<Description, 'labels'>, series: Buffer[]): Buffer[] {
-  return series.length > 0 ? [Buffer.from(`# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`), ...series] : [];
+/** It comes with the first series, since a metric without any is left out. */
+function headerOf({ name, help, type }: Omit<Description, 'labels'>): string {
+  return `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
 }
 
 async function writeHistogram<Row>(
   histogram: Histogram<Row>,
   rows: readonly Row[],
-  keys: readonly Buffer[],
-): Promise<Buffer[]> {
+  keys: readonly Bytes[],
+): Promise<Section> {
   const { name, help, buckets, observed } = histogram;
-  const out = new Chunks();
+  const out = new SectionWriter();
   await forEachPaced(rows.entries(), ([row, each]) => {
     const { counts, sum } = observed(each) ?? {};
     if (!counts) return;
-    const labels = String(keys[row]);
+    if (out.isEmpty) out.add(headerOf({ name, help, type: 'histogram' }));
+    const labels = bytesToText(keys[row] ?? '');
     let total = 0;
     for (const [index, count] of counts.entries()) {
       total += count;
@@ -135,7 +135,7 @@ async function writeHistogram<Row>(
     }
     out.add(`${name}_sum{${labels}} ${sum}\n${name}_count{${labels}} ${total}\n`);
   });
-  return withHeader({ name, help, type: 'histogram' }, out.end());
+  return out.end();
 }
 
 /**
@@ -147,7 +147,7 @@ export class TableWriter<Row> {
   readonly #labels: LabelColumns<Row>;
   readonly #families: readonly Family<Row>[];
   /** For each row, the labels that all its series have. */
-  readonly #keys: Buffer[] = [];
+  readonly #keys: Bytes[] = [];
 
   constructor({ labels, metrics, histograms = [] }: Table<Row>) {
     this.#histograms = histograms;
@@ -163,17 +163,17 @@ export class TableWriter<Row> {
     // Each row is visited once, while it is in the processor's cache.
     await forEachPaced(rows, (row) => {
       const hasNewKey = this.#labels.update(index, row) || this.#keys[index] === undefined;
-      if (hasNewKey) this.#keys[index] = Buffer.from(this.#labels.textAt(index));
+      if (hasNewKey) this.#keys[index] = Buffer.from(this.#labels.textAt(index)).toString('latin1');
       for (const family of this.#families) family.update(index, row, hasNewKey);
       index++;
     });
 
     const sections: Section[] = [];
     for (const family of this.#families) {
-      family.section ??= await compress(await family.write(this.#keys));
+      family.section ??= await family.write(this.#keys);
       sections.push(family.section);
     }
-    for (const each of this.#histograms) sections.push(await compress(await writeHistogram(each, rows, this.#keys)));
+    for (const each of this.#histograms) sections.push(await writeHistogram(each, rows, this.#keys));
     return sections;
   }
 }

@@ -28,7 +28,7 @@ function start(settings: ReaderSettings, threads: number): ChildProcess {
       MALLOC_ARENA_MAX: '1',
     },
     execArgv: [
-      '--max-semi-space-size=1',
+      '--max-semi-space-size=2',
       '--max-old-space-size=1024',
       '--heap-growing-percent=30',
       '--v8-pool-size=1',

@@ -1,9 +1,11 @@
 import type { CollectorStatus } from '../model/collector-status.js';
+import type { JobList } from '../model/snapshot.js';
 import { SlurmError } from '../slurm/error.js';
 import { getOrCreate } from '../util/collections.js';
 import { messageOf } from '../util/errors.js';
 import { formatDuration } from '../util/format.js';
 import { type Collector, CollectorError, type Deps } from './collector.js';
+import { patienceWith, restAfter, restUntilList } from './schedule.js';
 import { StatusLog } from './status-log.js';
 import type { Store } from './store.js';
 
@@ -19,20 +21,6 @@ export interface Task {
 type RunnerContext = Pick<Deps, 'clock' | 'log'> & { readonly store: Store };
 type Outcome = Pick<CollectorStatus, 'state' | 'detail' | 'fix'>;
 
-const JITTER = 0.1;
-const MAX_BACK_OFF = 4;
-/** A site can gain a feature, but not often. */
-const UNSUPPORTED_RETRY = 3600;
-
-/** Seconds to rest after a run. `random` is from 0 to 1. */
-export function restAfter(status: CollectorStatus, interval: number, random: number): number {
-  if (status.state === 'unsupported') return Math.max(interval, UNSUPPORTED_RETRY);
-  const backOff = Math.min(2 ** Math.max(status.failuresInARow - 1, 0), MAX_BACK_OFF);
-  // However slow a run was, the cluster gets half an interval of peace.
-  const rest = Math.max(interval * backOff - status.duration, interval / 2);
-  return rest * (1 + JITTER * (2 * random - 1));
-}
-
 function failure(error: unknown): Outcome {
   const fix = error instanceof SlurmError || error instanceof CollectorError ? error.fix : undefined;
   return { state: 'failed', detail: messageOf(error), fix };
@@ -43,11 +31,16 @@ function failure(error: unknown): Outcome {
  * tried less and less often.
  */
 export class Runner {
+  /** Resolves once the collectors that started with the latest job list are done, or have had their time. */
+  caughtUp: Promise<unknown> = Promise.resolve();
   readonly #tasks: readonly Task[];
   readonly #context: RunnerContext;
   readonly #statuses = new Map<string, CollectorStatus>();
   readonly #logs = new Map<string, StatusLog>();
   readonly #timers = new Map<Task, NodeJS.Timeout>();
+  /** The steady time from which a new job list starts a task that is waiting for its timer. */
+  readonly #readyAt = new Map<Task, number>();
+  readonly #listInterval: number;
   readonly #expiries = new Map<Task, NodeJS.Timeout>();
   readonly #underWay = new Set<AbortController>();
   #onRun: (status: CollectorStatus) => void = () => {};
@@ -56,6 +49,7 @@ export class Runner {
   constructor(tasks: readonly Task[], context: RunnerContext) {
     this.#tasks = tasks;
     this.#context = context;
+    this.#listInterval = tasks.find(({ name }) => name === 'jobs')?.interval ?? Infinity;
   }
 
   /** Of the collectors that have run. Waiting shows only once the jobs collector has failed, not during start-up. */
@@ -81,15 +75,15 @@ export class Runner {
   /** Runs every collector on its schedule, and calls `onRun` after each run. */
   start(onRun: (status: CollectorStatus) => void): void {
     this.#onRun = onRun;
+    let list: JobList | undefined;
     this.#context.store.onChange(() => {
       const { snapshot } = this.#context.store;
       for (const task of this.#tasks) {
         if (task.collector.notice?.(snapshot) && this.#timers.has(task)) this.#schedule(task, 0);
       }
-      if (!snapshot.jobs?.isCurrent) return;
-      for (const task of this.#timers.keys()) {
-        if (this.#statuses.get(task.name)?.state === 'waiting') this.#schedule(task, 0);
-      }
+      if (!snapshot.jobs?.isCurrent || snapshot.jobs === list) return;
+      list = snapshot.jobs;
+      this.#startWith(list);
     });
     for (const task of this.#tasks) this.#schedule(task, this.#statuses.has(task.name) ? task.interval : 0);
   }
@@ -130,13 +124,38 @@ export class Runner {
   #schedule(task: Task, seconds: number): void {
     if (this.#stopped) return;
     clearTimeout(this.#timers.get(task));
-    const onTime = async (): Promise<void> => {
-      this.#timers.delete(task);
-      const status = await this.run(task);
+    this.#timers.set(
+      task,
+      setTimeout(() => this.#runAndSchedule(task), seconds * 1000),
+    );
+  }
+
+  async #runAndSchedule(task: Task): Promise<void> {
+    clearTimeout(this.#timers.get(task));
+    this.#timers.delete(task);
+    this.#readyAt.delete(task);
+    const status = await this.run(task);
+    const now = this.#context.clock.steady();
+    if (task.needsJobs && status.state === 'ok' && task.interval >= this.#listInterval) {
+      const [shortest, longest] = restUntilList(status, task.interval, this.#listInterval);
+      this.#readyAt.set(task, now + shortest);
+      this.#schedule(task, longest);
+    } else {
+      if (status.state === 'waiting') this.#readyAt.set(task, now);
       this.#schedule(task, restAfter(status, task.interval, Math.random()));
-      if (!this.#stopped) this.#onRun(status);
-    };
-    this.#timers.set(task, setTimeout(onTime, seconds * 1000));
+    }
+    if (!this.#stopped) this.#onRun(status);
+  }
+
+  /** Collectors that start with a new list work on fresh jobs, and their data is assessed together with it. */
+  #startWith({ list }: JobList): void {
+    if (this.#stopped) return;
+    const now = this.#context.clock.steady();
+    const runs = [...this.#readyAt].filter(([, at]) => at <= now).map(([task]) => this.#runAndSchedule(task));
+    this.caughtUp = new Promise((resolve) => {
+      setTimeout(resolve, 1000 * patienceWith(list.length, this.#listInterval)).unref();
+      void Promise.all(runs).then(resolve);
+    });
   }
 
   async #collect(task: Task, signal: AbortSignal): Promise<Outcome> {

@@ -8,6 +8,7 @@ import { readNodes } from './cluster/sinfo.js';
 import { readShares } from './cluster/sshare.js';
 import type { CommandName, RunCommand } from './command.js';
 import type { JobFilter } from './filter.js';
+import { JobRows } from './job-rows.js';
 import { readHostNames, readNames } from './names.js';
 import { readRights } from './rights.js';
 import type { OnRejectedRow } from './rows.js';
@@ -48,12 +49,13 @@ export interface SlurmClient {
 
 /** A row that cannot be read is skipped, and told to the handler that `onRejected` gives for its command. */
 export function createSlurmClient(run: RunCommand, onRejected: (command: CommandName) => OnRejectedRow): SlurmClient {
+  const jobRows = new JobRows();
   return {
     site: (signal) => readSite(run, signal),
     rights: (user, signal) => readRights(run, user, signal),
     names: (kind, signal) => readNames(run, kind, signal),
     hostNames: (signal) => readHostNames(run, signal),
-    jobs: (filter, signal) => readQueue(run, filter, onRejected('squeue'), signal),
+    jobs: (filter, signal) => readQueue(run, filter, onRejected('squeue'), signal, jobRows),
     finished: (query, signal) => readFinishedJobs(run, query, onRejected('sacct'), signal),
     liveSteps: (rawIds, signal) => readLiveSteps(run, rawIds, onRejected('sstat'), signal),
     nodes: (signal) => readNodes(run, onRejected('sinfo'), signal),

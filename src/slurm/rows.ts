@@ -8,6 +8,8 @@ export class RowError extends Error {}
 export type OnRejectedRow = (reason: string, id?: string) => void;
 
 const MAX_ROW_BYTES = 4 * 2 ** 20;
+/** A keeper starts afresh once it holds this much, so that it can serve for good. */
+const [MAX_KEPT_BYTES, BYTES_PER_ENTRY] = [2 ** 20, 50];
 
 /** Slurm escapes nothing, so only a delimiter that no job can know keeps one job from forging another's row. */
 export function randomDelimiter(): string {
@@ -20,9 +22,12 @@ export type Keep = (field: Bytes) => Bytes;
 /** In V8 a substring keeps the string that it was cut from alive. Equal fields share one copy. */
 export function textKeeper(): Keep {
   const kept = new Map<Bytes, Bytes>();
+  let bytes = 0;
   return (field) => {
     let copy = kept.get(field);
     if (copy === undefined) {
+      if (bytes > MAX_KEPT_BYTES) kept.clear();
+      bytes = (kept.size > 0 ? bytes : 0) + field.length + BYTES_PER_ENTRY;
       copy = Buffer.from(field, 'latin1').toString('latin1');
       kept.set(copy, copy);
     }

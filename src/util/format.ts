@@ -1,21 +1,19 @@
 const TIME_UNITS = [
-  ['d', 86_400],
-  ['h', 3600],
-  ['m', 60],
-  ['s', 1],
+  { unit: 'd', size: 86_400 },
+  { unit: 'h', size: 3600 },
+  { unit: 'm', size: 60 },
+  { unit: 's', size: 1 },
 ] as const;
 
 /** The two largest units: `3h 10m`, `2d`, `45s`. */
 export function formatDuration(seconds: number): string {
-  let rest = Math.round(Math.abs(seconds));
-  const parts: string[] = [];
-  const first = TIME_UNITS.findIndex(([, size]) => rest >= size);
-  if (first < 0) return '0s';
-  for (const [unit, size] of TIME_UNITS.slice(first, first + 2)) {
-    if (rest >= size) parts.push(`${Math.floor(rest / size)}${unit}`);
-    rest %= size;
-  }
-  return (seconds < 0 ? '-' : '') + parts.join(' ');
+  const whole = Math.round(Math.abs(seconds));
+  const first = TIME_UNITS.findIndex(({ size }) => whole >= size);
+  const large = TIME_UNITS[first];
+  const small = TIME_UNITS[first + 1];
+  if (!large) return '0s';
+  const rest = small ? Math.floor((whole % large.size) / small.size) : 0;
+  return `${seconds < 0 ? '-' : ''}${Math.floor(whole / large.size)}${large.unit}${rest > 0 ? ` ${rest}${small?.unit}` : ''}`;
 }
 
 const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'] as const;
@@ -37,9 +35,10 @@ const twoDigits = (value: number): string => String(value).padStart(2, '0');
 /** A Unix time in this host's zone: `2026-12-25 21:30 UTC+01:00`. */
 export function formatMoment(timestamp: number): string {
   // A date that is too far off to be written must not throw.
-  const ms = 1000 * Math.min(timestamp, END_OF_9998);
-  const offset = -new Date(ms).getTimezoneOffset();
-  const local = new Date(ms + 60_000 * offset).toISOString().slice(0, 16).replace('T', ' ');
+  const date = new Date(1000 * Math.min(timestamp, END_OF_9998));
+  const offset = -date.getTimezoneOffset();
+  const day = `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+  const local = `${day} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
   const shift = `${offset < 0 ? '-' : '+'}${twoDigits(Math.floor(Math.abs(offset) / 60))}:${twoDigits(Math.abs(offset) % 60)}`;
   return `${local} UTC${offset === 0 ? '' : shift}`;
 }

@@ -1,4 +1,13 @@
-import { setFlagsFromString } from 'node:v8';
+import { PerformanceObserver } from 'node:perf_hooks';
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
+
+/** Below this, collecting the young generation takes a third of the time with 10,000 jobs. Above it, little is gained. */
+const YOUNG_BYTES = 4 * 2 ** 20;
+
+function youngBytes(): number {
+  const space = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
+  return space ? space.space_used_size + space.space_available_size : Infinity;
+}
 
 /**
  * On a host with much memory, V8 lets garbage grow to several times the live heap, and collects it in long pauses.
@@ -9,4 +18,14 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   // On a busy host, a pause would wait for helper threads to get a processor.
   setFlagsFromString('--no-parallel-scavenge');
+}
+
+/** A running process cannot set the young generation's largest size, only whether it grows. V8 shrinks it when idle. */
+export function letYoungGenerationGrow(): void {
+  let mayGrow = false;
+  new PerformanceObserver(() => {
+    if (mayGrow === youngBytes() < 0.75 * YOUNG_BYTES) return;
+    mayGrow = !mayGrow;
+    setFlagsFromString(`--semi-space-growth-factor=${mayGrow ? 2 : 1}`);
+  }).observe({ type: 'gc' });
 }

@@ -3,8 +3,8 @@ import type { EndedJob } from '../assess/ending.js';
 import type { Selection } from '../assess/selection.js';
 import { endedRecordOf, type HeadingContext, headingOf, recordOf } from '../listing/records.js';
 import type { CollectorStatus } from '../model/collector-status.js';
-import { type Body, bodyOf, compress, type Section } from '../prometheus/body.js';
-import { Chunks } from '../prometheus/chunks.js';
+import { type Body, bodyOf } from '../prometheus/body.js';
+import { compress, type Section, SectionWriter } from '../prometheus/section.js';
 import type { Store } from '../runtime/store.js';
 import { memoized } from '../util/collections.js';
 import { forEachPaced } from '../util/pace.js';
@@ -45,18 +45,18 @@ export class JobApi {
     const ended = await this.#context.assessor.endedOf(snapshot);
     if (table.last?.heading !== heading || table.last.ended !== ended) {
       const rest = `,"ended_jobs":${ended ? endedJson(ended) : null},${heading.slice(1)}\n`;
-      table.last = { heading, ended, body: compress([Buffer.from(rest)]).then((end) => bodyOf(table.sections, end)) };
+      table.last = { heading, ended, body: compress(rest).then((end) => bodyOf(table.sections, end)) };
     }
     return table.last.body;
   }
 
   async #render({ jobs }: Selection): Promise<Rendered> {
-    const chunks = new Chunks();
-    chunks.add(jobs ? '{"jobs":[' : '{"jobs":null');
+    const out = new SectionWriter();
+    out.add(jobs ? '{"jobs":[' : '{"jobs":null');
     await forEachPaced((jobs ?? []).entries(), ([index, job]) =>
-      chunks.add(`${index > 0 ? ',' : ''}\n${printableJson(recordOf(job))}`),
+      out.add(`${index > 0 ? ',' : ''}\n${printableJson(recordOf(job))}`),
     );
-    if (jobs) chunks.add('\n]');
-    return { sections: [await compress(chunks.end())] };
+    if (jobs) out.add('\n]');
+    return { sections: [out.end()] };
   }
 }

@@ -12,7 +12,8 @@ import {
   usualOrder,
 } from '../listing/view.js';
 import type { JobDetail, View } from '../listing/views.js';
-import { type Body, bodyOf, compress } from '../prometheus/body.js';
+import { type Body, bodyOf } from '../prometheus/body.js';
+import { compress } from '../prometheus/section.js';
 import type { Runner } from '../runtime/runner.js';
 import { flatMapPaced } from '../util/pace.js';
 import { printableJson } from '../util/text.js';
@@ -34,7 +35,7 @@ interface Current {
 
 async function bodyOfJson(value: View | JobDetail): Promise<Body> {
   // They are small, so slow clients of them need not be cut off as those of an old rendering are.
-  return bodyOf(NOTHING, await compress([Buffer.from(`${printableJson(value)}\n`)]));
+  return bodyOf(NOTHING, await compress(`${printableJson(value)}\n`));
 }
 
 /** What the page asks for: a part of the table, or one job. */

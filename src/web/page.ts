@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { type Body, bodyOf, compress } from '../prometheus/body.js';
+import { type Body, bodyOf } from '../prometheus/body.js';
+import { compress } from '../prometheus/section.js';
 import { contentSecurityPolicy } from '../util/html.js';
 import { builtFile, PROGRAM } from '../util/version.js';
 
@@ -28,5 +29,5 @@ export async function renderPage(telemetryPath: string): Promise<Body> {
 </body>
 </html>
 `;
-  return bodyOf([await compress([Buffer.from(html)])]);
+  return bodyOf([await compress(html)]);
 }

@@ -4,7 +4,8 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Gauge, Histogram, Registry } from 'prom-client';
 import { expect, onTestFinished, test } from 'vitest';
-import { bodyOf, compress } from '../../src/prometheus/body.js';
+import { bodyOf } from '../../src/prometheus/body.js';
+import { compress } from '../../src/prometheus/section.js';
 import { TableWriter } from '../../src/prometheus/writer.js';
 import { acceptsGzip, sendBody } from '../../src/web/respond.js';
 import { parseSamples } from '../support/exporter.js';
@@ -67,8 +68,8 @@ test('only a metric that has changed is written again', async () => {
 });
 
 test('a very large body is kept only compressed, and still sent whole to a client without gzip', async () => {
-  const text = Buffer.alloc(5 * 2 ** 20, 'm 1\n');
-  const body = bodyOf([await compress([text])], await compress([Buffer.from('n 2\n')]));
+  const text = 'm 1\n'.repeat(1_300_000);
+  const body = bodyOf([await compress(text)], await compress('n 2\n'));
   const server = createServer((request, response) => sendBody(request, response, 'text/plain', body)).listen(
     0,
     '127.0.0.1',
@@ -100,11 +101,17 @@ test.each([
 test('parts that were compressed apart make one gzip stream', async () => {
   await fc.assert(
     fc.asyncProperty(
-      fc.array(fc.array(fc.uint8Array({ minLength: 1 }).map(Buffer.from)), { maxLength: 3 }),
+      fc.array(
+        fc
+          .tuple(fc.string({ unit: 'grapheme' }), fc.constantFrom(1, 20_000))
+          .map(([text, times]) => text.repeat(times)),
+        { maxLength: 3 },
+      ),
       async (parts) => {
         const { plain, gzipped } = bodyOf(await Promise.all(parts.map(compress)));
-        expect(Buffer.concat(await plain())).toEqual(Buffer.concat(parts.flat()));
-        expect(gunzipSync(Buffer.concat(gzipped))).toEqual(Buffer.concat(parts.flat()));
+        const whole = Buffer.from(parts.join(''));
+        expect(Buffer.concat(await plain()).equals(whole)).toBe(true);
+        expect(gunzipSync(Buffer.concat(gzipped)).equals(whole)).toBe(true);
       },
     ),
     { numRuns: 50 },

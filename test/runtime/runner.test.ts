@@ -1,5 +1,6 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Runner, restAfter } from '../../src/runtime/runner.js';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { Runner } from '../../src/runtime/runner.js';
+import { restAfter } from '../../src/runtime/schedule.js';
 import { testContext } from '../support/context.js';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -59,4 +60,58 @@ test('data outlives failures until its greatest age, and what a failure gives do
   result = { data: 'fresh' };
   await vi.advanceTimersByTimeAsync(200_000);
   expect(context.store.snapshot.some).toBe('fresh');
+});
+
+describe('a collector that needs the job list', () => {
+  /** Gives the times at which each of the two began a run. The second takes `seconds`. */
+  function startBoth(listInterval, interval, seconds = 1, jobs = []) {
+    const clock = { steady: () => Date.now() / 1000, wall: () => Date.now() / 1000 };
+    const [polls, runs] = [[], []];
+    const collector = (starts, ms, data) => ({
+      timeout: 1000,
+      collect: () => new Promise((resolve) => starts.push(clock.steady()) && setTimeout(resolve, ms, { data: data() })),
+    });
+    const tasks = [
+      { name: 'jobs', interval: listInterval, collector: collector(polls, 0, () => ({ list: jobs, isCurrent: true })) },
+      { name: 'some', interval, needsJobs: true, collector: collector(runs, 1000 * seconds, () => 1) },
+    ];
+    const runner = new Runner(tasks, { ...testContext(), clock });
+    runner.start(() => {});
+    return { polls, runs, runner };
+  }
+  const gapsOf = (times) => times.slice(1).map((time, index) => time - times[index]);
+
+  test.each([30, 60])('every %d s starts with a poll, and keeps its interval', async (interval) => {
+    const { polls, runs } = startBoth(30, interval);
+    await vi.advanceTimersByTimeAsync(3_600_000);
+    expect(runs.filter((run) => !polls.some((poll) => Math.abs(run - poll) < 0.01))).toEqual([]);
+    expect(runs.length / (3600 / interval)).toBeCloseTo(1, 1);
+  });
+
+  test.each([
+    [3600, 10, 1, 9, 11],
+    [30, 45, 1, 37.5, 52.5],
+    [30, 30, 40, 55, 55],
+  ])('with polls every %d s, an interval of %d s and runs of %d s, comes every %d to %d s', async (...values) => {
+    const { runs } = startBoth(...values.slice(0, 3));
+    await vi.advanceTimersByTimeAsync(3_600_000);
+    expect(Math.min(...gapsOf(runs))).toBeGreaterThan(values[3] - 0.2);
+    expect(Math.max(...gapsOf(runs))).toBeLessThan(values[4] + 0.2);
+  });
+
+  test.each([
+    [10_000, 1, 1],
+    [10_000, 25, 5],
+    [100_000, 25, 7.5],
+    [200, 25, 0.1],
+  ])('with %d jobs and a run of %d s, holds the list up for %d s', async (size, seconds, wait) => {
+    const { runner } = startBoth(30, 30, seconds, Array(size));
+    const isOver = vi.fn();
+    await vi.advanceTimersByTimeAsync(10);
+    void runner.caughtUp.then(isOver);
+    await vi.advanceTimersByTimeAsync(1000 * wait - 20);
+    expect(isOver).not.toHaveBeenCalled();
+    await vi.advanceTimersByTimeAsync(20);
+    expect(isOver).toHaveBeenCalled();
+  });
 });

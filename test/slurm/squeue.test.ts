@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { pendingTotals, queueTotals } from '../../src/collectors/jobs/totals.js';
+import { JobRows } from '../../src/slurm/job-rows.js';
 import { readQueue, squeueArguments } from '../../src/slurm/squeue.js';
 import { NEVER } from '../support/context.js';
 import { job, PENDING, parseSqueue, row, squeueText } from '../support/squeue-rows.js';
@@ -164,4 +165,35 @@ describe('bad output', () => {
     await expect(read(['nosuch'])).rejects.toThrow('squeue does not know the user nosuch; correct --slurm.user');
     await expect(read(['nosuch', 'user1'])).resolves.toMatchObject({ unknownUsers: ['nosuch'] });
   });
+});
+
+test('whatever changes between polls, a row gives what it would give to a parser that remembers nothing', () => {
+  const fields = fc.record(
+    {
+      TimeUsed: fc.constantFrom('0:00', '1:05', 'INVALID', 'x'),
+      PriorityLong: fc.constantFrom('1', '2', ''),
+      State: fc.constantFrom('RUNNING', 'PENDING', 'SUSPENDED'),
+      TimeLimit: fc.constantFrom('10:00', '20:00'),
+      Comment: fc.constantFrom('', 'a', 'ab'),
+      Name: fc.constantFrom('', 'b', 'bb'),
+    },
+    { requiredKeys: [] },
+  );
+  fc.assert(
+    fc.property(fc.array(fc.array(fields, { maxLength: 3 }), { minLength: 4 }), (polls) => {
+      const rows = new JobRows();
+      for (const poll of polls) {
+        const text = squeueText([row(9), ...poll.map((each, index) => row(index + 1, each))]);
+        expect(parseSqueue(text, { rows })).toStrictEqual(parseSqueue(text));
+        rows.endPoll();
+      }
+    }),
+  );
+});
+
+test('a job whose row has not changed is the same object', () => {
+  const rows = new JobRows();
+  const [first] = parseSqueue(squeueText([row(1)]), { rows }).jobs;
+  rows.endPoll();
+  expect(parseSqueue(squeueText([row(1)]), { rows }).jobs[0]).toBe(first);
 });

@@ -1,4 +1,5 @@
-import { SQUEUE_FIELDS, squeueParser } from '../../src/slurm/squeue.js';
+import { squeueParser } from '../../src/slurm/squeue.js';
+import { SQUEUE_FIELDS } from '../../src/slurm/squeue-row.js';
 
 export const START = 1_700_000_000;
 
@@ -32,9 +33,9 @@ export function squeueText(rows) {
   return rows.map(line).join('');
 }
 
-export function parseSqueue(text, { stderr = '', chunkSize = 65_536 } = {}) {
+export function parseSqueue(text, { stderr = '', chunkSize = 65_536, rows = undefined } = {}) {
   const rejected = [];
-  const parser = squeueParser(DELIMITER, (reason) => rejected.push(reason));
+  const parser = squeueParser(DELIMITER, (reason) => rejected.push(reason), rows);
   const bytes = Buffer.from(text, 'latin1');
   for (let at = 0; at < bytes.length; at += chunkSize) parser.write(bytes.subarray(at, at + chunkSize));
   return { ...parser.end(stderr), rejected };

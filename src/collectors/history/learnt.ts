@@ -7,7 +7,7 @@ export interface Learnt extends PastRuns {
   readonly fault?: string;
 }
 
-/** It is `last` unless there is news, because each new object costs an assessment. */
+/** It is `last` unless there is news. */
 export function learntFrom(history: History, last: Learnt | undefined, fault?: string): Learnt {
   if (last?.jobs === history.jobs) return last;
   return { ...history.view(), jobs: history.jobs, fault };

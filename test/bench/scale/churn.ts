@@ -8,7 +8,10 @@ const SECONDS_PER_POLL = 900;
 
 export async function* churn(): AsyncGenerator<Figure> {
   const simulation = await simulate(20);
-  const exposition = new Exposition({ ...simulation.context, assessor: new Assessor(simulation.context) }, () => []);
+  const exposition = new Exposition(
+    { ...simulation.context, assessor: new Assessor(simulation.context) },
+    { statuses: [], caughtUp: Promise.resolve() },
+  );
   const heaps: number[] = [];
   for (let poll = 1; poll <= POLLS; poll++) {
     simulation.pass(SECONDS_PER_POLL);

@@ -1,12 +1,13 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { type AssessedJob, assess } from '../../../src/assess/assess.js';
 import { JOB_TABLE } from '../../../src/metrics/job-table.js';
-import { bodyOf, compress, type Section } from '../../../src/prometheus/body.js';
+import { bodyOf } from '../../../src/prometheus/body.js';
+import { compress, type Section } from '../../../src/prometheus/section.js';
 import { TableWriter } from '../../../src/prometheus/writer.js';
 import { atLeast, type Figure, inTurns, short } from './figures.js';
 import { simulate } from './simulation.js';
 
-async function withPromClient(views: readonly AssessedJob[]): Promise<Buffer> {
+async function withPromClient(views: readonly AssessedJob[]): Promise<string> {
   const registry = new Registry();
   for (const { name, help, type, labels, value } of JOB_TABLE.metrics) {
     const all = Object.entries({ ...JOB_TABLE.labels, ...labels });
@@ -21,10 +22,10 @@ async function withPromClient(views: readonly AssessedJob[]): Promise<Buffer> {
       else metric.inc(values, sample);
     }
   }
-  return Buffer.from(await registry.metrics());
+  return registry.metrics();
 }
 
-function samplesIn(text: Buffer): string {
+function samplesIn(text: Buffer | string): string {
   return text
     .toString()
     .split('\n')
@@ -46,7 +47,7 @@ export async function* exposition(): AsyncGenerator<Figure> {
   const write = (): Promise<Section[]> => new TableWriter(JOB_TABLE).write(views);
   const samples = samplesIn(Buffer.concat((await bodyOf(await write()).plain?.()) ?? []));
   if (samples !== samplesIn(await withPromClient(views))) throw new Error('the two do not give the same series');
-  const [ours = 0, theirs = 0] = await inTurns(11, write, async () => compress([await withPromClient(views)]));
+  const [ours = 0, theirs = 0] = await inTurns(11, write, async () => compress(await withPromClient(views)));
   const detail = `${short(ours)} ms against ${short(theirs)} ms, ${short(samples.split('\n').length)} series`;
   yield atLeast(
     "Speed of writing and compressing 10,000 jobs' series, against prom-client",
