@@ -18,6 +18,8 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   // On a busy host, a pause would wait for helper threads to get a processor.
   setFlagsFromString('--no-parallel-scavenge');
+  // Marking in other threads takes more processor time in all, and leaves more garbage behind.
+  setFlagsFromString('--no-concurrent-marking');
 }
 
 /** A running process cannot set the young generation's largest size, only whether it grows. V8 shrinks it when idle. */

@@ -6,11 +6,13 @@ import { withRelease } from './release.js';
 
 /** A job's history has its full size after this many advances. */
 const FULL_ROUNDS = 22;
-/** CPU time is compared over these rounds, after the first. */
-const COMPARED_ROUNDS = 4;
+/** Rounds after which the code is compiled, and probes come at their lasting rate. */
+const WARM_UP = 8;
+/** A multiple of the rounds between two probes and between two saves of the state. */
+const CYCLE = 10;
 
 interface Cost {
-  /** Seconds of CPU per interval, over the compared rounds. */
+  /** Seconds of CPU per interval, over the last rounds. */
   readonly cpu: number;
   /** In seconds. */
   readonly longestRound: number;
@@ -19,19 +21,20 @@ interface Cost {
   readonly series: number;
 }
 
-/** Runs with the default intervals shortened alike to `interval` seconds, and is scraped once in each. */
+/** Runs with the default intervals shortened alike to `interval` seconds, and is scraped once in each. CPU time counts in the last `compared` rounds. */
 async function costOf(
   size: number,
   interval: number,
   rounds: number,
   setup: Setup = {},
-  compared = COMPARED_ROUNDS,
+  compared = CYCLE,
 ): Promise<Cost> {
   const intervals = Object.entries({
     jobs: 1,
     progress: 1,
     usage: 2,
     accounting: 2,
+    ...(!setup.program && { history: 2 }),
     ...(setup.cluster && CLUSTER_INTERVALS),
   });
   const daemon = await startOnSimulatedCluster(
@@ -41,14 +44,14 @@ async function costOf(
   );
   const meter = new Meter(daemon.pid);
   await daemon.ran('progress');
-  const before = meter.sample();
-  let [cpu, longestRound] = [0, 0];
+  let [before, longestRound] = [0, 0];
   let scraped: Buffer[] = [];
   for (let round = 1; round <= rounds; round++) {
+    if (round === rounds - compared + 1) before = meter.sample();
     longestRound = Math.max(longestRound, await daemon.ran('progress'));
-    if (round === compared) cpu = (meter.sample() - before) / compared;
     scraped = await download(daemon.url, 'gzip');
   }
+  const cpu = (meter.sample() - before) / compared;
   meter.stop();
   const stall = await daemon.longestStall();
   await daemon.stop();
@@ -74,23 +77,22 @@ function summary(size: number, { cpu, peak, series }: Cost): Figure {
 
 export async function* load(): AsyncGenerator<Figure> {
   yield atMost('Peak memory at 200 jobs', (await costOf(200, 1, FULL_ROUNDS)).peak, 110, ' MiB');
-  const large = await costOf(10_000, 5, FULL_ROUNDS);
+  const large = await costOf(10_000, 6, FULL_ROUNDS);
   yield summary(10_000, large);
   yield atMost('Peak memory at 10,000 jobs', large.peak, 200, ' MiB');
 }
 
 export async function* againstRelease(): AsyncGenerator<Figure> {
-  const now = await costOf(10_000, 12, COMPARED_ROUNDS);
-  const then = await withRelease((program) => costOf(10_000, 12, COMPARED_ROUNDS, { program }));
+  const now = await costOf(10_000, 12, WARM_UP + CYCLE);
+  const then = await withRelease((program) => costOf(10_000, 12, WARM_UP + CYCLE, { program }));
   const detail = `${short(now.cpu)} s against ${short(then.cpu)} s`;
   yield atMost('CPU per interval at 10,000 jobs, against release 0.1.0', now.cpu / then.cpu, 0.2, '×', detail);
 }
 
 export async function* wholeCluster(): AsyncGenerator<Figure> {
-  // The rarest collector runs once in these, and each of the others at least twice.
-  const rounds = CLUSTER_INTERVALS.shares + 2;
-  const off = await costOf(10_000, 5, rounds, {}, rounds);
-  const on = await costOf(10_000, 5, rounds, { cluster: { nodes: 10_000, associations: 20_000 } }, rounds);
+  // The rarest collector runs once in a cycle.
+  const off = await costOf(10_000, 6, WARM_UP + CYCLE);
+  const on = await costOf(10_000, 6, WARM_UP + CYCLE, { cluster: { nodes: 10_000, associations: 20_000 } });
   const what = 'with 10,000 nodes and 20,000 associations, against 10,000 jobs alone';
   yield atMost(
     `CPU per interval ${what}`,
@@ -109,7 +111,7 @@ export async function* wholeCluster(): AsyncGenerator<Figure> {
 }
 
 export async function* huge(): AsyncGenerator<Figure> {
-  const cost = await costOf(100_000, 30, COMPARED_ROUNDS);
+  const cost = await costOf(100_000, 30, 6, {}, 4);
   yield summary(100_000, cost);
   // A round that is cut off takes a little longer than this.
   yield atMost('The longest round over 100,000 jobs, with an interval of 30 s', cost.longestRound, 30, ' s');
