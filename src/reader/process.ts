@@ -33,6 +33,8 @@ function start(settings: ReaderSettings, threads: number): ChildProcess {
       '--heap-growing-percent=30',
       '--v8-pool-size=1',
       '--single-threaded-gc',
+      // From Node 22.14 on. It saves the debugger's thread, and so a quarter of what a change of owner costs.
+      ...['--disable-sigusr1'].filter((flag) => process.allowedNodeEnvironmentFlags.has(flag)),
     ],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

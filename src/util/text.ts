@@ -36,7 +36,10 @@ export function cut(text: string, limit: number): string {
     .join('');
 }
 
-/** UTF-8, with any line ends. TextDecoder drops a byte-order mark. */
+/** It drops a byte-order mark. */
+const UTF8 = new TextDecoder();
+
+/** UTF-8, with any line ends. */
 export function decodeFile(content: Buffer): string {
-  return new TextDecoder().decode(content).replace(/\r\n?/g, '\n');
+  return UTF8.decode(content).replace(/\r\n?/g, '\n');
 }

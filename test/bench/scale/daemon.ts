@@ -37,7 +37,8 @@ export interface Daemon {
   readonly url: string;
   /** Waits for the collector's next success, and gives the seconds that it took. */
   ran(collector: string): Promise<number>;
-  longestStall(): Promise<number>;
+  /** The longest stall from now until the result is called, in milliseconds. Watching costs CPU time. */
+  watchStalls(): () => Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -58,14 +59,16 @@ export async function startDaemon(
     if (level === 'error') throw new Error(line);
   });
   const [url] = await once(events, 'url');
-  child.kill('SIGUSR2');
   return {
     pid: child.pid ?? 0,
     url,
     ran: async (collector) => (await once(events, collector))[0],
-    longestStall: async () => {
+    watchStalls: () => {
       child.kill('SIGUSR2');
-      return Number(await once(child.stdout, 'data'));
+      return async () => {
+        child.kill('SIGUSR2');
+        return Number(await once(child.stdout, 'data'));
+      };
     },
     stop: async () => {
       child.kill();

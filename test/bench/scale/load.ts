@@ -17,11 +17,13 @@ interface Cost {
   /** In seconds. */
   readonly longestRound: number;
   readonly peak: number;
-  readonly stall: number;
   readonly series: number;
 }
 
-/** Runs with the default intervals shortened alike to `interval` seconds, and is scraped once in each. CPU time counts in the last `compared` rounds. */
+/**
+ * Runs with the default intervals shortened alike to `interval` seconds, and is scraped once in each.
+ * CPU time counts in the last `compared` rounds.
+ */
 async function costOf(
   size: number,
   interval: number,
@@ -53,7 +55,6 @@ async function costOf(
   }
   const cpu = (meter.sample() - before) / compared;
   meter.stop();
-  const stall = await daemon.longestStall();
   await daemon.stop();
 
   const lines = gunzipSync(Buffer.concat(scraped)).toString('latin1').split('\n');
@@ -65,7 +66,7 @@ async function costOf(
   const isMissing = (name: string): boolean => !lines.some((line) => line.startsWith(name));
   if (setup.cluster && ['slurm_share_raw_usage', 'slurm_limit_max'].some(isMissing))
     throw new Error('the associations have no series');
-  return { cpu, longestRound, peak: meter.peak, stall, series: lines.filter((line) => /^\w/.test(line)).length };
+  return { cpu, longestRound, peak: meter.peak, series: lines.filter((line) => /^\w/.test(line)).length };
 }
 
 function summary(size: number, { cpu, peak, series }: Cost): Figure {
@@ -87,6 +88,10 @@ export async function* againstRelease(): AsyncGenerator<Figure> {
   const then = await withRelease((program) => costOf(10_000, 12, WARM_UP + CYCLE, { program }));
   const detail = `${short(now.cpu)} s against ${short(then.cpu)} s`;
   yield atMost('CPU per interval at 10,000 jobs, against release 0.1.0', now.cpu / then.cpu, 0.2, '×', detail);
+  yield {
+    measure: 'Peak memory at 10,000 jobs, against release 0.1.0',
+    measured: `${short(now.peak / then.peak)}× (${short(now.peak)} MiB against ${short(then.peak)} MiB)`,
+  };
 }
 
 export async function* wholeCluster(): AsyncGenerator<Figure> {

@@ -10,8 +10,9 @@ server.listen(0, '127.0.0.1', () => console.log(server.address().port));`;
 
 export async function* scrape(): AsyncGenerator<Figure> {
   const daemon = await startOnSimulatedCluster(10_000, []);
+  const longestStall = daemon.watchStalls();
   for (let round = 0; round < 3; round++) await daemon.ran('progress');
-  yield atMost('Longest event-loop stall at 10,000 jobs', await daemon.longestStall(), 50, ' ms');
+  yield atMost('Longest event-loop stall at 10,000 jobs', await longestStall(), 50, ' ms');
   for (const [name, encoding] of Object.entries({ plain: 'identity', gzipped: 'gzip' })) {
     const body = Buffer.concat(await download(daemon.url, encoding));
     const bare = spawn(process.execPath, ['-e', BARE_SERVER]);
