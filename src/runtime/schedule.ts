@@ -32,5 +32,5 @@ export function restUntilList(
 
 /** How long a new job list waits for the collectors that have started with it, before it is shown without them. */
 export function patienceWith(jobs: number, listInterval: number): number {
-  return Math.min(PATIENCE_PER_JOB * jobs, SLACK * listInterval);
+  return Math.min(PATIENCE_PER_JOB * jobs, listInterval / 2);
 }

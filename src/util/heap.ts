@@ -3,10 +3,16 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
 /** Below this, collecting the young generation takes a third of the time with 10,000 jobs. Above it, little is gained. */
 const YOUNG_BYTES = 4 * 2 ** 20;
+/** Each collection takes longer beside a larger old generation, so there must be fewer of them. */
+const YOUNG_PER_OLD = 1 / 40;
 
-function youngBytes(): number {
-  const space = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
-  return space ? space.space_used_size + space.space_available_size : Infinity;
+function isYoungGenerationSmall(): boolean {
+  const spaces = getHeapSpaceStatistics();
+  const bytesOf = (name: string): number => {
+    const space = spaces.find(({ space_name }) => space_name === name);
+    return space ? space.space_used_size + space.space_available_size : Number.NaN;
+  };
+  return bytesOf('new_space') < 0.75 * Math.max(YOUNG_BYTES, YOUNG_PER_OLD * bytesOf('old_space'));
 }
 
 /**
@@ -26,7 +32,7 @@ export function keepHeapSmall(): void {
 export function letYoungGenerationGrow(): void {
   let mayGrow = false;
   new PerformanceObserver(() => {
-    if (mayGrow === youngBytes() < 0.75 * YOUNG_BYTES) return;
+    if (mayGrow === isYoungGenerationSmall()) return;
     mayGrow = !mayGrow;
     setFlagsFromString(`--semi-space-growth-factor=${mayGrow ? 2 : 1}`);
   }).observe({ type: 'gc' });

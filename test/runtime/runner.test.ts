@@ -102,7 +102,7 @@ describe('a collector that needs the job list', () => {
   test.each([
     [10_000, 1, 1],
     [10_000, 25, 5],
-    [100_000, 25, 7.5],
+    [100_000, 25, 15],
     [200, 25, 0.1],
   ])('with %d jobs and a run of %d s, holds the list up for %d s', async (size, seconds, wait) => {
     const { runner } = startBoth(30, 30, seconds, Array(size));

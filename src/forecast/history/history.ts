@@ -14,7 +14,8 @@ import { Trials } from './trials.js';
 const SITE_RUNS = 64;
 const STRANGER: Related = { user: [], limit: [], name: [], request: [] };
 
-const MAX_FORECASTS = 12_000;
+/** The assessment holds on to those of the queue anyway. With fewer, a long queue would push out its own. */
+const MAX_FORECASTS = 100_000;
 
 /** The time run, rounded down by up to 3%, so that like jobs and later polls share a forecast. */
 function stepOf(elapsed: number, limit: number): number {
