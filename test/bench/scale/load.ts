@@ -1,15 +1,11 @@
 import { gunzipSync } from 'node:zlib';
 import { CLUSTER_INTERVALS, download, type Setup, startOnSimulatedCluster } from './daemon.js';
 import { atMost, type Figure, short } from './figures.js';
-import { Meter } from './meter.js';
+import { MEASURED, Meter, WARM_UP } from './meter.js';
 import { withRelease } from './release.js';
 
 /** A job's history has its full size after this many advances. */
 const FULL_ROUNDS = 22;
-/** Rounds after which the code is compiled, and probes come at their lasting rate. */
-const WARM_UP = 8;
-/** A multiple of the rounds between two probes and between two saves of the state. */
-const CYCLE = 10;
 
 interface Cost {
   /** Seconds of CPU per interval, over the last rounds. */
@@ -29,7 +25,7 @@ async function costOf(
   interval: number,
   rounds: number,
   setup: Setup = {},
-  compared = CYCLE,
+  compared = MEASURED,
 ): Promise<Cost> {
   const intervals = Object.entries({
     jobs: 1,
@@ -84,8 +80,8 @@ export async function* load(): AsyncGenerator<Figure> {
 }
 
 export async function* againstRelease(): AsyncGenerator<Figure> {
-  const now = await costOf(10_000, 12, WARM_UP + CYCLE);
-  const then = await withRelease((program) => costOf(10_000, 12, WARM_UP + CYCLE, { program }));
+  const now = await costOf(10_000, 12, WARM_UP + MEASURED);
+  const then = await withRelease((program) => costOf(10_000, 12, WARM_UP + MEASURED, { program }));
   const detail = `${short(now.cpu)} s against ${short(then.cpu)} s`;
   yield atMost('CPU per interval at 10,000 jobs, against release 0.1.0', now.cpu / then.cpu, 0.2, '×', detail);
   yield {
@@ -95,9 +91,9 @@ export async function* againstRelease(): AsyncGenerator<Figure> {
 }
 
 export async function* wholeCluster(): AsyncGenerator<Figure> {
-  // The rarest collector runs once in a cycle.
-  const off = await costOf(10_000, 6, WARM_UP + CYCLE);
-  const on = await costOf(10_000, 6, WARM_UP + CYCLE, { cluster: { nodes: 10_000, associations: 20_000 } });
+  // The rarest collector runs once in the measured rounds.
+  const off = await costOf(10_000, 6, WARM_UP + MEASURED);
+  const on = await costOf(10_000, 6, WARM_UP + MEASURED, { cluster: { nodes: 10_000, associations: 20_000 } });
   const what = 'with 10,000 nodes and 20,000 associations, against 10,000 jobs alone';
   yield atMost(
     `CPU per interval ${what}`,

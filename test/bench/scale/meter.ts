@@ -1,5 +1,10 @@
 import { childrenOf, procFile } from './daemon.js';
 
+/** Rounds before those that are measured. By then the code is compiled, and probes come at their lasting rate. */
+export const WARM_UP = 8;
+/** A multiple of the rounds between two probes, and between two saves of the state. */
+export const MEASURED = 10;
+
 const TICKS_PER_SECOND = 100;
 
 /** Follows the CPU time and memory of a daemon and its readers. */

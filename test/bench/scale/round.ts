@@ -5,15 +5,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { download, startDaemon, WITHOUT_CLUSTER } from './daemon.js';
 import { atMost, type Figure, median, short } from './figures.js';
-import { Meter } from './meter.js';
+import { MEASURED, Meter, WARM_UP } from './meter.js';
 
 const JOBS = 10_000;
 const FIRST_UID = 40_000;
 const INTERVAL = 4;
-/** Rounds before those that are measured. By then the code is compiled, and probes come at their lasting rate. */
-const WARM_UP = 8;
-/** A multiple of the rounds between two probes, and between two saves of the state. */
-const MEASURED = 10;
 
 /** Prints the rows in jobs.json beside it, in the format that it is asked for. */
 const SQUEUE = `#!${process.execPath}
